@@ -27,7 +27,14 @@ _TAKES = {
     "labels": 'a short text for each term, such as { age = "Age" }',
     "merge": 'lists of levels, such as merge.region.Other = ["East", "West"]',
     "cases": "up to 1,000 [[cases]] tables of plain values",
-} | dict.fromkeys(["full_matrix", "force"], "true or false")
+    "holdout": 'a share, such as 0.3, or a condition, such as "year >= 2011"',
+    "seed": "a whole number from 0",
+    "select": '"backward"',
+    "significance": "a number between 0 and 1, such as 0.05",
+    "sheets": 'a list, such as ["Validation", "Scorecard"]',
+    "mode": '"practice" or "exam"',
+    "tasks": "points for each task, such as { covariance = 3 }",
+} | dict.fromkeys(["full_matrix", "single_file", "force"], "true or false")
 
 
 class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -45,7 +52,14 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     order: list[Level] | str | None = None
     weights: str | None = None
     trials: str | None = None
+    holdout: float | str | None = None
+    seed: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    select: Literal["backward"] | None = None
+    significance: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.05
+    sheets: list[str] | str | None = None
     full_matrix: bool = False
+    mode: Literal["practice", "exam"] = "practice"
+    single_file: bool = False
     output: str | None = None
     force: bool = False
     title: Words | None = None
@@ -55,6 +69,7 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     verdicts: tuple[Words, Words] = ("Below the cutoff", "At or above the cutoff")
     reference: dict[str, Level] = {}
     labels: dict[str, Words] = {}
+    tasks: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1000)]] = {}
     merge: dict[str, dict[str, list[Level]]] = {}
     cases: Annotated[list[dict[str, Level]], msgspec.Meta(max_length=1000)] = []
 

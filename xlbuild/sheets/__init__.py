@@ -23,7 +23,8 @@ FAMILIES: dict[str, type[Family]] = {
 SHEETS = ["Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict", "Checks"]
 
 
-def describe(fitted: Fitted) -> Book:
+def describe(fitted: Fitted, plain: bool = False) -> Book:
+    """`plain` gives the tutorial's steps alone, with no readings, charts or optional sheets."""
     family = FAMILIES[fitted.recipe.model](fitted)
     book = Book(fitted.title, [*SHEETS, *family.working_sheets])
     # Formulas may refer to blocks not yet placed, but words quote addresses: so the Guide comes last.

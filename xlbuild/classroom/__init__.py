@@ -1,0 +1,1 @@
+"""Worksheets for a class, and their marking."""

@@ -1,0 +1,37 @@
+"""The command line: a thin layer over the Python API. It imports the heavy modules only to use them."""
+
+import io
+import sys
+from argparse import ArgumentParser
+
+from xlbuild import __version__
+from xlbuild.cli import classroom, workbooks
+from xlbuild.cli.arguments import BAD_INPUT, INTERRUPTED
+from xlbuild.errors import InputError, quoted
+
+
+def main(words: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a label's letters
+    arguments, extra = _parser().parse_known_args(words)
+    try:
+        if extra:
+            raise InputError(f"{quoted(' '.join(extra))} is not understood. Put a formula in quotes, or see --help.")
+        return int(arguments.run(arguments))
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except (KeyboardInterrupt, BrokenPipeError):
+        return INTERRUPTED
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "xlbuild", description="Fit a logit, and write it as a live Excel workbook: every step a formula, Solver ready."
+    )
+    parser.add_argument("--version", action="version", version=f"xlbuild {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    workbooks.add_commands(commands)
+    classroom.add_commands(commands)
+    return parser

@@ -1,0 +1,65 @@
+"""What the commands share: the recipe's options as flags, and the exit statuses."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+from xlbuild.errors import quoted
+
+DONE, CHECK_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+# Each is a recipe's key too. Its value's name, or None for a switch, and its help.
+OPTIONS: dict[str, tuple[str | None, str]] = {
+    "output": ("FILE", "the workbook to write"),
+    "data": ("FILE", "data to use in place of the recipe's own"),
+    "model": ("NAME", "logit (the default), probit, multinomial, multinomial-probit, ordered-logit or ordered-probit"),
+    "event": ("LEVEL", "the outcome whose probability is modelled"),
+    "base": ("LEVEL", "the outcome that a multinomial model sets the others against"),
+    "order": ("A,B,C", "an ordered model's outcomes, from lowest to highest"),
+    "reference": ("COLUMN=LEVEL", "the level that a column's dummies are compared with; may be repeated"),
+    "weights": ("COLUMN", "how many observations each row stands for"),
+    "trials": ("COLUMN", "the number of trials, where the outcome counts events"),
+    "id": ("COLUMN", "a column to show beside each row"),
+    "rows": ("N", "use only the first N rows"),
+    "tab": ("NAME", "the tab to read, if the data is a workbook"),
+    "decimal": ("MARK", "the decimal mark, where the file leaves it open"),
+    "title": ("TEXT", "the workbook's title"),
+    "full_matrix": (None, "write the whole weight matrix for up to 2,000 rows, not only 500"),
+    "force": (None, "replace a file even if it is not an unchanged workbook of xlbuild's"),
+}
+
+
+def add_command(commands: Commands, run: Callable[[Namespace], int]) -> ArgumentParser:
+    """Named and described by its function."""
+    name = run.__name__.rstrip("_")
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def options_given(arguments: Namespace) -> dict[str, Any]:
+    options = {key: getattr(arguments, key, None) for key in ("formula", *OPTIONS)}
+    return options | {"reference": options["reference"] and dict(options["reference"])}
+
+
+def add_options(parser: ArgumentParser, keys: Iterable[str] = OPTIONS) -> None:
+    for key in keys:
+        value, explanation = OPTIONS[key]
+        flags = ["-o"] * (key == "output") + [f"--{key.replace('_', '-')}"]
+        if value is None:
+            parser.add_argument(*flags, action="store_const", const=True, help=explanation)
+        elif key == "reference":
+            parser.add_argument(*flags, metavar=value, action="append", type=_column_and_level, help=explanation)
+        else:
+            parser.add_argument(*flags, metavar=value, help=explanation)
+
+
+def _column_and_level(pair: str) -> tuple[str, str]:
+    column, sign, level = pair.partition("=")
+    if not sign:
+        raise ArgumentTypeError(f"it takes COLUMN=LEVEL, such as region=North, not {quoted(pair)}")
+    return column, level
