@@ -67,7 +67,7 @@ def test_build_names_its_workbook_after_the_data():
 
 
 def test_every_flag_is_a_recipe_key():
-    assert set(cli.OPTIONS) <= set(Recipe.__struct_fields__)
+    assert set(cli.arguments.OPTIONS) <= set(Recipe.__struct_fields__)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

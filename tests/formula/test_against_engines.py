@@ -32,9 +32,10 @@ class Bench:
         self.mixed = put(1, 7, [4, "word", None, -1], FORMULA, DOWN)
         self.counter = put(1, 8, [1, 2, 3, 9], FORMULA, DOWN)
         self.tails = put(1, 9, [-30, -8, 6, 1000], FORMULA, DOWN)
+        self.ties = put(1, 10, [3, 1, 3, 3], FORMULA, DOWN)
 
     def add(self, expr, shape):
-        ref = self.book.sheets["The formulas"].put(1 + 5 * len(self.cases), 2, expr, FORMULA, shape)
+        ref = self.book.sheets["The formulas"].put(2 + 5 * len(self.cases), 2, expr, FORMULA, shape)
         self.cases.append(self.book.places[ref.key])
 
     def disagreements(self, path, engine):
@@ -124,6 +125,20 @@ def every_function(b):
         (f.MINVERSE(f.MMULT(f.TRANSPOSE(b.column), b.column)), ONE),
         (f.MMULT(f.TRANSPOSE(b.matrix), b.matrix * b.column), SQUARE),
         (b.column + b.row, FILLED),
+        (f.NORMSINV(f.ABS(x) / 3), FILLED),
+        (f.CHIDIST(f.ABS(x) * 9, b.counter.each - 1), FILLED),
+        (f.FIXED(b.tails.each * 1.2345, 1), DOWN),
+        (f.FIXED(f.ABS(c), 0), DOWN),
+        (f.SMALL(b.mixed, b.counter.each), DOWN),
+        (f.LARGE(b.matrix, b.counter.each), DOWN),
+        (f.SMALL(f.IF(b.column > 0, b.tails, ""), 2), ONE),
+        (f.PERCENTILE(b.matrix, b.counter.each / 9), DOWN),
+        (f.PERCENTILE(f.IF(b.column >= 0, b.tails, ""), 0.3), ONE),
+        (f.RANK(b.ties.each, b.ties), DOWN),
+        (f.MATCH(c + 1, b.counter, 1), DOWN),
+        (f.SUMIF(b.ties, b.counter.each, b.mixed), DOWN),
+        (f.FREQUENCY(f.IF(b.column >= 0, b.ties, ""), b.counter), DOWN),
+        (f.RUNNING_TOTAL(mixed), DOWN),
         (b.matrix - b.row, FILLED),
     ]
 

@@ -11,7 +11,7 @@ from xlbuild.formula.nodes import Function, Reach
 from xlbuild.xlsx import limits
 
 _REACH = {each.spelling: each.reach for each in vars(functions).values() if isinstance(each, Function)}
-_REACH |= {"ROW": Reach.CELLS, "FREQUENCY": Reach.MATRIX}
+_REACH |= {"ROW": Reach.CELLS}
 
 
 @dataclass

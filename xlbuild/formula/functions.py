@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import chdtrc, ndtr, ndtri
 
 from xlbuild.formula import operations as op
+from xlbuild.formula import ordering
 from xlbuild.formula.nodes import OPERATORS, Call, Expr, Function, Literal, Operand, Reach, RowNumbers
 from xlbuild.formula.values import Values, as_text
 
@@ -15,11 +16,14 @@ EXP = Function("EXP", op.arithmetic(np.exp))
 INT = Function("INT", op.arithmetic(np.floor))
 LN = Function("LN", op.arithmetic(np.log))
 NORMSDIST = Function("NORMSDIST", op.arithmetic(ndtr), Reach.SCALAR)
+NORMSINV = Function("NORMSINV", op.arithmetic(ndtri), Reach.SCALAR)
+CHIDIST = Function("CHIDIST", op.arithmetic(lambda x, df: np.where(df >= 1, chdtrc(df, x), np.nan)), Reach.SCALAR)
 PI = Function("PI", lambda: Values.of([[[[np.pi]]]]))
 ROUND = Function("ROUND", op.arithmetic(op.round_half_away), Reach.SCALAR)
 SQRT = Function("SQRT", op.arithmetic(np.sqrt))
 TANH = Function("TANH", op.arithmetic(np.tanh))
 ISNUMBER = Function("ISNUMBER", op.is_number, Reach.SCALAR)
+FIXED = Function("FIXED", op.fixed, Reach.SCALAR)
 LEFT = Function("LEFT", op.textual(lambda text, count: as_text(text)[: int(count)]))
 LEN = Function("LEN", op.textual(lambda text: len(as_text(text))))
 NOT = Function("NOT", op.logical_not, Reach.SCALAR)
@@ -36,7 +40,15 @@ MAX = Function("MAX", op.extreme(np.maximum, -np.inf), Reach.SUMMARY)
 MIN = Function("MIN", op.extreme(np.minimum, np.inf), Reach.SUMMARY)
 SUM = Function("SUM", op.total, Reach.SUMMARY)
 SUMPRODUCT = Function("SUMPRODUCT", op.sum_product, Reach.SUMMARY)
+SUMIF = Function("SUMIF", ordering.sum_if, Reach.SUMMARY)
+SMALL = Function("SMALL", ordering.small, Reach.SUMMARY)
+LARGE = Function("LARGE", ordering.large, Reach.SUMMARY)
+PERCENTILE = Function("PERCENTILE", ordering.percentile, Reach.SUMMARY)
+RANK = Function("RANK", ordering.rank, Reach.SUMMARY)
+# Written as SUM(the cell above, amount), so it is a column's whole formula, beneath a header in words.
+RUNNING_TOTAL = Function("SUM", ordering.running_total, Reach.SUMMARY)
 
+FREQUENCY = Function("FREQUENCY", ordering.frequency, Reach.MATRIX)
 MINVERSE = Function("MINVERSE", op.invert, Reach.MATRIX)
 MMULT = Function("MMULT", op.multiply_matrices, Reach.MATRIX)
 TRANSPOSE = Function("TRANSPOSE", op.transpose, Reach.MATRIX)

@@ -163,7 +163,7 @@ def _rewritten(expr: Expr, change: Callable[[Ref], Expr]) -> Expr:
 
 def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
     """The same expression on other blocks, such as a model's term on Predict's inputs."""
-    return _rewritten(expr, lambda ref: replacements[ref.key])
+    return _rewritten(expr, lambda ref: replacements.get(ref.key, ref))
 
 
 def cell_by_cell(expr: Expr) -> Expr:

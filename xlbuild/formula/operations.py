@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xlbuild.formula.ordering import position_among
 from xlbuild.formula.values import Floats, Kind, Scalar, Values, as_text, is_error, pooled
 
 RANGE_AXES = (2, 3)
@@ -60,6 +61,11 @@ def textual(function: Callable[..., Scalar]) -> Callable[..., Values]:
         return Values.of(results).rearranged(lambda array: array.reshape(shape))
 
     return compute
+
+
+def fixed(number: Values, digits: Values) -> Values:
+    rounded = arithmetic(round_half_away)(number, digits)
+    return textual(lambda cell, places: f"{cell + 0.0:,.{int(places)}f}")(rounded, digits)
 
 
 negate = arithmetic(np.negative)
@@ -172,8 +178,10 @@ def index(table: Values, row: Values, column: Values) -> Values:
     return _select(inside, found, Values.of(np.nan))
 
 
-def match(wanted: Values, cells: Values, _exactly: Values) -> Values:
-    """MATCH(number, list, 0). Not for text, where Excel would read * and ? as wildcards."""
+def match(wanted: Values, cells: Values, is_sorted: Values) -> Values:
+    """Not for text, where Excel would read * and ? as wildcards."""
+    if is_sorted.item():
+        return position_among(wanted, cells)
     hits = (cells.kinds == wanted.kinds) & (cells.numbers == wanted.numbers)
     hits = hits.reshape(*hits.shape[:2], 1, -1)
     return Values.uniform(np.where(hits.any(3, keepdims=True), hits.argmax(3, keepdims=True) + 1, np.nan))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from xlbuild.formula.functions import INDEX, SUMPRODUCT, join
+from xlbuild.formula.functions import INDEX, RUNNING_TOTAL, SUMPRODUCT, join
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Expr, Literal, Reach, Ref, RowNumbers
 from xlbuild.formula.place import Place
 from xlbuild.formula.values import as_text
@@ -34,6 +34,8 @@ def render(expr: Expr, home: Place, places: Mapping[str, Place]) -> str:
         function, arguments = node.function, node.arguments
         if function is INDEX and isinstance(arguments[0], Ref) and arguments[0].locate(places).shape == (1, 1):
             return text(arguments[0])  # ironcalc and Gnumeric cannot index a lone cell
+        if function is RUNNING_TOTAL:
+            return f"SUM({Place(home.sheet, home.row - 1, home.column).address()},{text(arguments[0])})"
         if function.precedence is None:
             return f"{function.spelling}({','.join(text(argument) for argument in arguments)})"
         if function is NEGATE:

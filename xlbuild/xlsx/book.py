@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,31 @@ class Between:
 Allowed = Ref | tuple[str, ...] | Between
 
 
+class Series(NamedTuple):
+    name: str | Ref
+    x: Ref
+    y: Ref
+    look: Literal["bars", "line", "dashes", "points"] = "bars"
+
+
+class Axis(NamedTuple):
+    title: str
+    number_format: str = "General"
+    lowest: float | None = None
+    highest: float | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]  # all bars, or none
+    overlaid: bool = False  # bars stand on the same spot, not side by side
+    row: int = 1
+    slot: int = 0  # among the charts that share those rows
+
+
 @dataclass
 class Sheet:
     book: Book = field(repr=False)
@@ -50,6 +75,7 @@ class Sheet:
     highlights: list[tuple[Ref, Expr, Highlight]] = field(default_factory=list)
     validations: list[tuple[Ref, Allowed]] = field(default_factory=list)
     links: list[tuple[Ref, Ref]] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
 
     def put(
         self,
@@ -95,6 +121,7 @@ class Book:
         self.places: dict[str, Place] = {}
         self.defined_names: list[str] = []
         self.spans: dict[str, list[str]] = {}
+        self.tables: dict[str, list[tuple[Ref, Ref]]] = {}  # for Python's users: each header, and what it heads
         self.maximise: tuple[Ref, Ref] | None = None  # Solver's objective and its variables
 
     def register(self, ref: Ref, place: Place) -> Ref:
@@ -105,16 +132,26 @@ class Book:
             self.defined_names.append(ref.key)
         return ref
 
-    def calculate(self) -> dict[str, Values]:
-        """Every block's values. A block may refer to one placed after it, but never in a circle."""
+    @property
+    def size(self) -> int:
+        return sum(sheet.size for sheet in self.sheets.values())
+
+    def calculate(self, wanted: Iterable[str] = (), given: Mapping[str, Values] = {}) -> dict[str, Values]:
+        """Every block's values, or those `wanted` and what they read, with any that are `given` taken as they are.
+
+        A block may refer to one placed after it, but never in a circle.
+        """
         blocks = {block.key: block for sheet in self.sheets.values() for block in sheet.blocks}
-        needs = {
-            key: [ref.key for ref in references(block.content)] if isinstance(block.content, Expr) else []
-            for key, block in blocks.items()
-        }
-        values: dict[str, Values] = {}
-        for key in TopologicalSorter(needs | self.spans).static_order():
-            values[key] = self._joined(key, values) if key in self.spans else self._filled(blocks[key], values)
+        needs: dict[str, list[str]] = {}
+        waiting = list(wanted) or [*blocks, *self.spans]
+        while waiting:
+            if (key := waiting.pop()) not in needs:
+                needs[key] = [] if key in given else self.spans.get(key) or _read_by(blocks[key])
+                waiting += needs[key]
+        values = dict(given)
+        for key in TopologicalSorter(needs).static_order():
+            if key not in values:
+                values[key] = self._joined(key, values) if key in self.spans else self._filled(blocks[key], values)
         return values
 
     def _joined(self, key: str, values: dict[str, Values]) -> Values:
@@ -134,3 +171,7 @@ class Book:
         if (empty := result.kinds == Kind.EMPTY).any():  # a formula shows an empty cell as 0
             result = replace(result, kinds=np.where(empty, np.uint8(Kind.NUMBER), result.kinds))
         return result.broadcast(block.place.shape)
+
+
+def _read_by(block: Block) -> list[str]:
+    return [ref.key for ref in references(block.content)] if isinstance(block.content, Expr) else []

@@ -18,7 +18,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.writer.excel import ExcelWriter
 
 from xlbuild.formula import Expr, Values, needs_array_entry, render
-from xlbuild.xlsx import limits, seal
+from xlbuild.xlsx import charts, limits, seal
 from xlbuild.xlsx.book import Block, Book
 from xlbuild.xlsx.cells import Cells, sheet_data
 from xlbuild.xlsx.layout import set_up_sheet
@@ -42,11 +42,13 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
     for number, sheet in enumerate(book.sheets.values(), start=1):
         widths = column_widths(sheet, values)
         set_up_sheet(workbook[sheet.name], sheet, widths)
+        for chart in sheet.charts:
+            workbook[sheet.name].add_chart(charts.draw(chart, book.places, values, widths))
         cells = [_ready(block, book, values[block.key], style_id(block.style)) for block in sheet.blocks]
         rows = sheet_data(cells, row_heights(sheet, values, widths))
         streams[f"xl/worksheets/sheet{number}.xml"] = sheet.extent.address(), rows
 
-    total, written = sum(sheet.size for sheet in book.sheets.values()), 0
+    total, written = book.size, 0
 
     def pieces(name: str, xml: bytes) -> Iterable[bytes]:
         nonlocal written

@@ -1,0 +1,122 @@
+"""Native charts, each with its values stored."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from openpyxl import chart as drawn
+from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, NumRef, NumVal, StrData, StrRef, StrVal
+from openpyxl.chart.data_source import NumFmt as NumberFormat
+from openpyxl.chart.series import Series as DrawnSeries
+from openpyxl.chart.series import SeriesLabel
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
+
+from xlbuild.formula import Place, Ref, Values
+from xlbuild.formula.values import as_text
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Axis, Chart, Series
+
+ROWS, WIDTH = 17, 64  # the width is in characters, as a column's is
+_EMU_PER_CHARACTER, _EMU_PER_POINT, _PLAIN_COLUMN = 66_675, 12_700, 8.43
+
+
+def draw(chart: Chart, places: Mapping[str, Place], values: Mapping[str, Values], widths: Mapping[int, float]) -> Any:
+    has_bars = chart.series[0].look == "bars"
+    figure: Any = drawn.BarChart() if has_bars else drawn.ScatterChart(scatterStyle="lineMarker")
+    colours = iter(styles.SERIES * len(chart.series))
+    for number, series in enumerate(chart.series):
+        colour = styles.GREY if series.look == "dashes" else next(colours)
+        figure.series.append(_series(series, number, colour, _Cells(places, values)))
+    figure.title, figure.varyColors, figure.roundedCorners = _title(chart.title, 12, bold=True), False, False
+    _set_up_axis(figure.x_axis, chart.x, "b")
+    _set_up_axis(figure.y_axis, chart.y, "l")
+    figure.x_axis.majorGridlines = None
+    if has_bars:
+        figure.gapWidth, figure.overlap = 20, 100 * chart.overlaid
+    if len(chart.series) > 1 or isinstance(chart.series[0].name, Ref):
+        figure.legend.position, figure.legend.overlay, figure.legend.txPr = "b", False, _lettering(9)
+    else:
+        figure.legend = None
+    figure.graphical_properties = GraphicalProperties(solidFill=styles.WHITE, ln=_line(styles.RULE))
+    left = 1 + chart.slot * (WIDTH + 2)
+    corners = _marker(chart.row, left, widths), _marker(chart.row + ROWS, left + WIDTH, widths)
+    figure.anchor = TwoCellAnchor("oneCell", *corners)
+    return figure
+
+
+class _Cells:
+    """A range as a chart stores it: its address, and a copy of its values."""
+
+    def __init__(self, places: Mapping[str, Place], values: Mapping[str, Values]) -> None:
+        self.places, self.values = places, values
+
+    def numbers(self, ref: Ref) -> NumRef:
+        cells = self.values[ref.key][ref.window].tolist()
+        points = [NumVal(i, v=repr(x)) for i, x in enumerate(cells) if isinstance(x, float) and math.isfinite(x)]
+        return NumRef(ref.locate(self.places).absolute, NumData("General", len(cells), points))
+
+    def texts(self, ref: Ref) -> StrRef:
+        cells = self.values[ref.key][ref.window].tolist()
+        points = [StrVal(i, _printable(as_text(cell))) for i, cell in enumerate(cells)]
+        return StrRef(ref.locate(self.places).absolute, StrData(len(cells), points))
+
+
+def _series(series: Series, number: int, colour: str, cells: _Cells) -> DrawnSeries:
+    name = SeriesLabel(cells.texts(series.name)) if isinstance(series.name, Ref) else SeriesLabel(v=series.name)
+    made, heights = DrawnSeries(number, number, name), NumDataSource(cells.numbers(series.y))
+    if series.look == "bars":
+        made.cat, made.val, made.invertIfNegative = AxDataSource(strRef=cells.texts(series.x)), heights, False
+        made.spPr = GraphicalProperties(solidFill=colour, ln=LineProperties(noFill=True))
+        return made
+    made.xVal, made.yVal, made.smooth = AxDataSource(cells.numbers(series.x)), heights, False
+    if series.look == "points":
+        made.marker = drawn.marker.Marker("circle", 7, GraphicalProperties(solidFill=colour, ln=_line(colour)))
+        made.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+    else:
+        made.marker = drawn.marker.Marker("none")
+        made.spPr = GraphicalProperties(ln=_line(colour, 2) if series.look == "line" else _line(colour, 1.25, "dash"))
+    return made
+
+
+def _set_up_axis(drawn_axis: Any, axis: Axis, side: str) -> None:
+    # Without `delete`, Excel hides the axis. The labels stay at the edge where values are negative.
+    drawn_axis.delete, drawn_axis.axPos, drawn_axis.tickLblPos = False, side, "low"
+    drawn_axis.title, drawn_axis.txPr = _title(axis.title, 10), _lettering(9)
+    drawn_axis.numFmt, drawn_axis.majorTickMark = NumberFormat(axis.number_format, sourceLinked=False), "none"
+    drawn_axis.scaling.min, drawn_axis.scaling.max = axis.lowest, axis.highest
+    drawn_axis.spPr = GraphicalProperties(ln=_line(styles.GREY))
+    drawn_axis.majorGridlines = drawn.axis.ChartLines(GraphicalProperties(ln=_line(styles.RULE)))
+
+
+def _line(colour: str, points: float = 0.75, dash: Any = "solid") -> LineProperties:
+    return LineProperties(w=round(points * _EMU_PER_POINT), solidFill=colour, prstDash=dash)
+
+
+def _font(size: int, bold: bool) -> CharacterProperties:
+    return CharacterProperties(sz=100 * size, b=bold, solidFill=styles.NAVY if bold else styles.INK)
+
+
+def _lettering(size: int, bold: bool = False, text: str | None = None) -> RichText:
+    paragraph = Paragraph(ParagraphProperties(defRPr=_font(size, bold)))
+    paragraph.r = [RegularTextRun(_font(size, bold), text)] if text else []
+    return RichText(p=[paragraph])
+
+
+def _title(text: str, size: int, bold: bool = False) -> Title:
+    return Title(Text(rich=_lettering(size, bold, _printable(text))), overlay=False)
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
+
+
+def _marker(row: int, characters: float, widths: Mapping[int, float]) -> AnchorMarker:
+    column = 1
+    while characters >= (width := widths.get(column, _PLAIN_COLUMN)):
+        characters, column = characters - width, column + 1
+    return AnchorMarker(column - 1, round(characters * _EMU_PER_CHARACTER), row - 1, 0)
