@@ -1,7 +1,8 @@
 """The Python API."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import IO, Any
@@ -15,7 +16,11 @@ from xlbuild.data.table import Table
 from xlbuild.errors import InputError
 from xlbuild.fitted import Fitted, fit_recipe
 from xlbuild.recipe import make_recipe, recipe_for
+from xlbuild.selection import backward
 from xlbuild.sheets import describe
+from xlbuild.sheets.choice import chosen_sheets, left_out_note
+from xlbuild.sheets.results import AFTER_SELECTION
+from xlbuild.tables import Tables
 from xlbuild.xlsx.destination import replacing
 from xlbuild.xlsx.package import write
 
@@ -26,7 +31,9 @@ class Fit:
     """A fitted model. Print it for a summary, and save it for the workbook."""
 
     def __init__(self, fitted: Fitted) -> None:
-        self._fitted = fitted
+        chosen_sheets(fitted.recipe)  # a wrong name is refused now, not on saving
+        self._notes: list[str] = []
+        self._fitted = backward(fitted) if fitted.recipe.select else fitted
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -55,6 +62,11 @@ class Fit:
     @property
     def observations(self) -> int:
         return round(float(self._fitted.study.weights.sum()))
+
+    @cached_property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        """The workbook's tables by name, such as "marginal_effects". Each is calculated when it is first read."""
+        return Tables(self._fitted)
 
     def predict(self, frame: pd.DataFrame) -> pd.Series | pd.DataFrame:
         """For each row of raw values the event's probability, or a column for each of several outcomes.
@@ -90,6 +102,7 @@ class Fit:
         if (output := recipe.output if output is None else output) is None:
             raise InputError('Give the workbook a name, as in save("model.xlsx").')
         book = describe(self._fitted)
+        self._notes = list(filter(None, [left_out_note(recipe, book.sheets)]))
         if not isinstance(output, str | os.PathLike):
             write(book, output, progress)
             return
@@ -112,7 +125,9 @@ class Fit:
         else:
             outcomes = [fitted.outcome_in_words, *map("{}: {}.".format, study.outcome.levels, tallies)]
         fit = f"Log-likelihood: {self.log_likelihood:.4f}"
-        return [fitted.title, f"{fitted.sample}.", *study.notes, *outcomes, fit]
+        steps = [f"Selection dropped {step.dropped} (p = {step.p_value:.3f})." for step in fitted.steps]
+        steps += [AFTER_SELECTION] * bool(fitted.recipe.select)
+        return [fitted.title, f"{fitted.sample}.", *study.notes, *self._notes, *steps, *outcomes, fit]
 
     def _table(self) -> pd.DataFrame:
         def figure(number: float) -> str:

@@ -1,14 +1,18 @@
 """A model fitted to its data: all that the sheets and the summary are made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
 from xlbuild.data.cases import opening_cases
 from xlbuild.data.design import MOST_COLUMNS, TOO_MANY
+from xlbuild.data.prepare import prepare
 from xlbuild.data.rows import Rows
-from xlbuild.data.study import Study, prepare
+from xlbuild.data.study import Study
+from xlbuild.data.terms import Term
 from xlbuild.errors import InputError, counted, listed, quoted
 from xlbuild.models import LIKELIHOODS
 from xlbuild.models.estimate import Estimate, estimate
@@ -16,11 +20,22 @@ from xlbuild.models.likelihood import Likelihood
 from xlbuild.recipe import Recipe
 
 
+class Step(NamedTuple):
+    """Of a backward selection."""
+
+    dropped: str
+    chi_square: float
+    degrees_of_freedom: int
+    p_value: float
+    log_likelihood: float  # before the drop
+
+
 @dataclass(frozen=True, eq=False)
 class Fitted:
     study: Study
     likelihood: Likelihood
     estimate: Estimate
+    steps: Sequence[Step] = ()
 
     @property
     def recipe(self) -> Recipe:
@@ -55,10 +70,16 @@ class Fitted:
         cutpoints = likelihood.intercepts if likelihood.outcome_kind == "ordered" else []
         return [likelihood.has_odds_ratios and each not in cutpoints for each in range(len(likelihood.labels))]
 
+    def parameters_of(self, term: Term) -> list[int]:
+        """Across its dummies and equations."""
+        predictors, outcome = self.study.predictors, self.study.outcome
+        equations = len(outcome.levels) - 1 if self.likelihood.outcome_kind == "unordered" else 1
+        return [position for position, each in enumerate(predictors * equations) if each.term == term]
+
     @property
     def sample(self) -> str:
         study = self.study
-        rows = f"{counted(len(study.rows), 'row')} of {study.rows.source}"
+        rows = f"{counted(len(self.likelihood.design), 'row')} of {study.rows.source}"
         return f"{rows}, which stand for {counted(study.weights.sum(), 'observation')}" if study.frequencies else rows
 
     @property
@@ -77,11 +98,22 @@ class Fitted:
 def fit_recipe(recipe: Recipe, frame: pd.DataFrame | None = None) -> Fitted:
     if recipe.model not in LIKELIHOODS:
         raise InputError(f"There is no model {quoted(recipe.model)}. Choose from {listed(LIKELIHOODS, 'or')}.")
-    family = LIKELIHOODS[recipe.model]
-    study = prepare(recipe, frame, family.outcome_kind)
+    return fit_study(prepare(recipe, frame, LIKELIHOODS[recipe.model].outcome_kind))
+
+
+def fit_study(study: Study) -> Fitted:
     outcome, predictors = study.outcome, study.predictors
     labels, has_constant = [each.label for each in predictors], predictors[0].is_constant
-    likelihood = family(study.design, study.outcomes, study.weights, labels, outcome.levels, has_constant, outcome.base)
+    rows = slice(None) if study.held is None else study.weights > 0
+    likelihood = LIKELIHOODS[study.recipe.model](
+        study.design[rows],
+        study.outcomes[rows],
+        study.weights[rows],
+        labels,
+        outcome.levels,
+        has_constant,
+        outcome.base,
+    )
     if len(likelihood.labels) > MOST_COLUMNS:
         raise InputError(TOO_MANY)
     return Fitted(study, likelihood, estimate(likelihood))

@@ -30,14 +30,16 @@ def opening_cases(study: Study) -> Rows:
     if not _rows(study, [typical]).keeping(study.case_inputs.rules).all():
         # Medians need not go together, as in log(a - b). A real row's values do.
         typical = {column.name: column.values[0].item() for column in study.case_inputs.columns}
-    given = [_named(case, typical) for case in study.recipe.cases] or [{}]
+    given = [_named(case, study) for case in study.recipe.cases] or [{}]
     rows = _rows(study, [typical | case for case in given])
     rows.require(study.case_inputs.rules)
     return rows
 
 
-def _named(case: Mapping[str, Level], typical: Mapping[str, Scalar]) -> dict[str, Scalar]:
-    return {find(name, typical, "cases: the model has no input"): value for name, value in case.items()}
+def _named(case: Mapping[str, Level], study: Study) -> dict[str, Scalar]:
+    # Selection may have dropped an input that the case gives.
+    known = study.rows.columns if study.recipe.select else [column.name for column in study.case_inputs.columns]
+    return {find(name, known, "cases: the model has no input"): value for name, value in case.items()}
 
 
 def _rows(study: Study, cases: list[dict[str, Scalar]]) -> Rows:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -30,12 +31,48 @@ TOO_MANY = (
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|index|obs|rownames|row|unnamed: 0))|.*[a-z](ID|Id)")
 
 
-@dataclass(frozen=True)
-class Predictor:
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A factor as the model reads it: a number, or levels. A condition, or a column of 0s and 1s, is both."""
+
+    node: Node
+    name: str
+    number: Expr | None
+    levels: Mapping[Level, Expr]  # each with its test, the reference first; none for a continuous number
+    labels: Mapping[Level, str]
+
+    @property
+    def reference(self) -> Level:
+        return next(iter(self.levels))
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """What one variable brings to a predictor: its number, or the dummy of one level."""
+
+    variable: Variable
     label: str
     expr: Expr
-    is_constant: bool = False
-    reference: str | None = None  # the level that a dummy is compared with
+    level: Level | None = None
+    is_contrast: bool = True  # the reference level has no dummy of its own
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    label: str
+    parts: Sequence[Part]  # they multiply
+
+    @property
+    def is_constant(self) -> bool:
+        return not self.parts
+
+    @property
+    def term(self) -> Term:
+        return tuple(part.variable.node for part in self.parts)
+
+    @cached_property
+    def expr(self) -> Expr:
+        return multiplied(part.expr for part in self.parts) if self.parts else Literal(1)
 
 
 class Labels:
@@ -62,9 +99,9 @@ class Labels:
         return re.sub(r"^i\((.*)\)$", r"\1", re.sub(r"""[\s`"']""", "", folded(term)))
 
 
-def predictors_of(
+def variables_of(
     terms: Sequence[Term], translator: Translator, references: Mapping[str, Level], labels: Labels
-) -> list[Predictor]:
+) -> dict[Node, Variable]:
     factors = {node: translator.factor(node) for node in dict.fromkeys(node for term in terms for node in term)}
     for node, factor in factors.items():
         _refuse_identifier(node, factor, translator.rows)
@@ -76,7 +113,13 @@ def predictors_of(
                 f"reference: no dummies are made of {quoted(name)}. For numbers, write C({name}). {advice}"
             )
     chosen = {folded(name): level for name, level in references.items()}
+    return {
+        node: _variable(node, factor, chosen.get(folded(factor.label)), labels, translator.rows)
+        for node, factor in factors.items()
+    }
 
+
+def predictors_of(terms: Sequence[Term], variables: Mapping[Node, Variable], labels: Labels) -> list[Predictor]:
     spanned = [set(term) for term in terms]
     predictors: list[Predictor] = []
     for term in terms:
@@ -85,13 +128,14 @@ def predictors_of(
             # R's rule: leave out the reference level only if the rest of the term is in the model already.
             rest = set(term) - {node}
             contrast = rest in spanned or (bool(rest) and any(rest <= t for t in spanned[: terms.index(term)]))
-            codings.append(_coding(node, factors[node], contrast, chosen.get(folded(factors[node].label)), labels))
-            if len(term) == 1 and factors[node].levels:
+            codings.append(_coding(variables[node], contrast))
+            if len(term) == 1 and len(codings[0]) > 1:
                 spanned.append(set())  # a full set of dummies stands in for the constant
         if len(predictors) + math.prod(map(len, codings)) > MOST_COLUMNS:
             raise InputError(TOO_MANY)
         for parts in product(*reversed(codings)):  # the first factor varies fastest, as in R
-            predictors.append(_multiplied(parts[::-1], labels))
+            name = ":".join(part.label for part in parts[::-1]) or "Constant"
+            predictors.append(Predictor(name if len(parts) == 1 else labels.of(name), parts[::-1]))
     return predictors
 
 
@@ -103,35 +147,35 @@ def design_matrix(predictors: Sequence[Predictor], rows: Rows) -> Floats:
     return matrix
 
 
-def _coding(node: Node, factor: Factor, contrast: bool, reference: Level | None, labels: Labels) -> list[Predictor]:
-    name = labels.of(node.text, factor.label)
-    if factor.number is not None and (contrast or not factor.levels):
-        return [Predictor(name, factor.number)]
-    levels = dict(factor.levels or {})
-    if len(levels) < 2:
+def _variable(node: Node, factor: Factor, reference: Level | None, labels: Labels, rows: Rows) -> Variable:
+    name, levels = labels.of(node.text, factor.label), factor.levels or {}
+    if factor.number is not None and node.kind == "column" and _is_indicator(rows.columns[factor.label]):
+        levels = {0: factor.number.eq(0), 1: factor.number.eq(1)}
+    if factor.number is None and len(levels) < 2:
         only = "".join(map(quoted, levels))
         raise InputError(f"{quoted(factor.label)} is constant: it is {only} in every row of the fit. Leave it out.")
-    omitted = next(iter(levels)) if reference is None else find(reference, levels, f"{factor.label} has no level")
-    if contrast:
-        del levels[omitted]
     sign = " in " if node.is_call("cut") else " = "
-    against = name + sign + as_text(omitted) if contrast else None
+    spelled_levels = {
+        level: labels.of(*(each + sign + as_text(level) for each in (factor.label, name))) for level in levels
+    }
+    if reference is not None:
+        first = find(reference, levels, f"{factor.label} has no level")
+        levels = {first: levels[first], **levels}
+    return Variable(node, name, factor.number, levels, spelled_levels)
+
+
+def _is_indicator(column: Column) -> bool:
+    return set(column.values.numbers[:20].tolist()) <= {0, 1} and column.levels == [0, 1]
+
+
+def _coding(variable: Variable, contrast: bool) -> list[Part]:
+    if variable.number is not None and (contrast or not variable.levels or variable.node.kind == "column"):
+        return [Part(variable, variable.name, variable.number, 1 if variable.levels else None)]
     return [
-        Predictor(
-            labels.of(*(each + sign + as_text(level) for each in (factor.label, name))),
-            IF(test, 1, 0),
-            reference=against,
-        )
-        for level, test in levels.items()
+        Part(variable, label, IF(variable.levels[level], 1, 0), level, contrast)
+        for level, label in variable.labels.items()
+        if not (contrast and level == variable.reference)
     ]
-
-
-def _multiplied(parts: Sequence[Predictor], labels: Labels) -> Predictor:
-    if not parts:
-        return Predictor(labels.of("Constant"), Literal(1), is_constant=True)
-    if len(parts) == 1:
-        return parts[0]
-    return Predictor(labels.of(":".join(part.label for part in parts)), multiplied(part.expr for part in parts))
 
 
 def _refuse_identifier(node: Node, factor: Factor, rows: Rows) -> None:

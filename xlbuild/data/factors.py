@@ -64,7 +64,7 @@ class Translator:
         if self._has_levels(inner) or (node.is_call("C", "factor") and inner.kind == "column"):
             return Factor(label, levels=self._levels(self._column(inner, node)))
         if node.is_call("C", "factor"):
-            return self.factor(inner) if inner.is_call("cut") else Factor(label, levels=self._computed_levels(inner))
+            return self.factor(inner) if inner.is_call("cut") else Factor(label, levels=self._computed_levels(node))
         number = self._calculable(inner)
         return Factor(label, number, {False: number.eq(0), True: number.eq(1)} if is_condition(inner) else None)
 
@@ -108,13 +108,14 @@ class Translator:
         # To a spreadsheet an empty cell equals 0 and FALSE.
         return AND(column.ref.ne(""), matches) if not all(raw) and column.blank.any() else matches
 
-    def _computed_levels(self, node: Node) -> dict[Level, Expr]:
+    def _computed_levels(self, call: Node) -> dict[Level, Expr]:
+        (node,) = call.arguments
         self._calculable(node)
         (number,) = self._comparable(node)
         levels: dict[Level, Expr] = {each: number.eq(each) for each in np.unique(self.rows.floats(number)).tolist()}
         if len(levels) > 200:
             raise InputError(f"C({node.text}) has {len(levels):,} levels, too many to estimate. Band it with cut().")
-        return self._occupied(Node("call", "C", (node,), f"C({node.text})"), levels)
+        return self._occupied(call, levels)
 
     def _bands(self, variable: Node, breaks: Node) -> dict[Level, Expr]:
         edges = [edge for edge in self._constants(breaks) if isinstance(edge, float)]

@@ -22,7 +22,7 @@ class Inputs:
     columns: list[Column]  # in the source's order
     required: list[Column]  # those that may not be blank
     listed: list[Column]  # those whose value must be a level that the fit has seen
-    other_rules: list[Rule]
+    other_rules: dict[Node | None, list[Rule]]  # by the part of the formula that sets them
 
     @staticmethod
     def of(rows: Rows, nodes: Sequence[Node], translator: Translator, rules: Sequence[Rule] = ()) -> Inputs:
@@ -39,7 +39,7 @@ class Inputs:
                 if (column.name in translator.with_levels or column.kind == Kind.LOGICAL)
                 and len(column.levels) <= LONGEST_LIST
             ],
-            [*rules, *(rule for each in translator.rules.values() for rule in each)],
+            {None: list(rules), **dict(translator.rules.items())},
         )
 
     def joined(self, other: Inputs, rows: Rows) -> Inputs:
@@ -50,8 +50,17 @@ class Inputs:
             either(self.columns, other.columns),
             either(self.required, other.required),
             either(self.listed, other.listed),
-            self.other_rules + other.other_rules,
+            self.other_rules | {node: rules for node, rules in other.other_rules.items() if rules},
         )
+
+    def narrowed(self, nodes: Sequence[Node]) -> Inputs:
+        """To what these factors read."""
+        used = {name for node in nodes for name in node.columns()}
+        within = {each for node in nodes for each in node.walk()}
+        columns, required, listed = (
+            [column for column in each if column.name in used] for each in (self.columns, self.required, self.listed)
+        )
+        return Inputs(columns, required, listed, {n: rules for n, rules in self.other_rules.items() if n in within})
 
     def bound(self, rows: Rows) -> Rows:
         """Any rows, with the lists of levels that the rules consult."""
@@ -73,7 +82,7 @@ class Inputs:
             known = self._or_blank(column, SUMPRODUCT(ones(column.levels_ref.eq(column.ref))) > 0)
             complaint = f"the model has not seen that level. It knows {listed(map(quoted, column.levels))}."
             rules.append(Rule(known, "Unknown level", complaint))
-        return rules + self.other_rules
+        return rules + [rule for each in self.other_rules.values() for rule in each]
 
     @property
     def check(self) -> Expr:

@@ -35,8 +35,8 @@ class Outcome:
         """Binary outcomes are 0 and 1, and others count from 1."""
         return 0 if self.event else 1
 
-    def counts(self, rows: Rows, frequencies: Sequence[str]) -> Floats:
-        codes, weights = rows.floats(self.code), rows.product(frequencies)
+    def counts(self, rows: Rows, weights: Floats) -> Floats:
+        codes = rows.floats(self.code)
         if self.event:
             return np.array([weights @ (1 - codes), weights @ codes])
         return np.bincount(codes.astype(np.intp) - self.first_code, weights, len(self.levels)).astype(float)
@@ -74,10 +74,10 @@ def grouped_outcome(node: Node, translator: Translator, trials: Column) -> tuple
     return Outcome(factor.label, [f"not {factor.label}", factor.label], events / trials.ref, event=factor.label), rule
 
 
-def unordered_outcome(node: Node, translator: Translator, base: Level | None, weights: Floats) -> Outcome:
+def unordered_outcome(node: Node, translator: Translator, base: Level | None) -> Outcome:
     factor, levels = _levels(node, translator)
     if base is None:
-        base = max(levels, key=lambda level: float(weights @ translator.rows.floats(levels[level])))
+        return _numbered(factor.label, levels)
     chosen = find(base, levels, f"--base: the outcome {quoted(factor.label)} has no value")
     return _numbered(factor.label, levels, base=list(levels).index(chosen))
 

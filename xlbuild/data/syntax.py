@@ -84,6 +84,14 @@ def parse(formula: str) -> tuple[Node, Node]:
     return outcome, terms
 
 
+def parse_alone(text: str, option: str) -> Node:
+    """An expression that is not part of a model formula, such as a condition."""
+    try:
+        return parse(f"y ~ {text}")[1]
+    except InputError as error:
+        raise InputError(f"{option}: {str(error).replace('y ~ ', '').replace('formula', 'condition')}") from error
+
+
 class _Parser:
     """Precedence climbing."""
 

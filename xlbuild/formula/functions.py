@@ -8,7 +8,7 @@ from scipy.special import chdtrc, ndtr, ndtri
 
 from xlbuild.formula import operations as op
 from xlbuild.formula import ordering
-from xlbuild.formula.nodes import OPERATORS, Call, Expr, Function, Literal, Operand, Reach, RowNumbers
+from xlbuild.formula.nodes import OPERATORS, Call, Expr, Function, Operand, Reach, RowNumbers, as_expr
 from xlbuild.formula.values import Values, as_text
 
 ABS = Function("ABS", op.arithmetic(np.abs))
@@ -58,7 +58,7 @@ ROW = RowNumbers
 
 def join(first: Operand, *rest: Operand) -> Expr:
     """first & second & ..."""
-    return reduce(OPERATORS["&"], rest, first if isinstance(first, Expr) else Literal(first))
+    return reduce(OPERATORS["&"], rest, as_expr(first))
 
 
 def transposed(matrix: Expr) -> Expr:

@@ -132,7 +132,7 @@ class Function:
     precedence: int | None = None  # operators only
 
     def __call__(self, *arguments: Operand) -> Expr:
-        return Call(self, tuple(each if isinstance(each, Expr) else Literal(each) for each in arguments))
+        return Call(self, tuple(map(as_expr, arguments)))
 
 
 OPERATORS = {
@@ -142,6 +142,10 @@ OPERATORS = {
 }
 # Tighter than ^: in a spreadsheet -2^2 is 4.
 NEGATE = Function("-", operations.negate, precedence=len(operations.OPERATORS_LOOSEST_FIRST))
+
+
+def as_expr(operand: Operand) -> Expr:
+    return operand if isinstance(operand, Expr) else Literal(operand)
 
 
 def references(expr: Expr) -> Iterator[Ref]:

@@ -1,16 +1,36 @@
 """One module a sheet. What differs by model family sits in one module a family."""
 
+from collections.abc import Collection
+
 from xlbuild.errors import InputError
 from xlbuild.fitted import Fitted
-from xlbuild.sheets import checks, data, guide, model, newton, predict, results, weights
+from xlbuild.sheets import (
+    checks,
+    curve,
+    data,
+    descriptives,
+    guide,
+    margins,
+    model,
+    newton,
+    predict,
+    ranks,
+    residuals,
+    results,
+    scorecard,
+    validation,
+    weights,
+)
+from xlbuild.sheets.choice import HEAVIEST, PER_ROW, chosen_sheets
 from xlbuild.sheets.family import Family
 from xlbuild.sheets.logit import Logit
 from xlbuild.sheets.multinomial import MultinomialLogit
 from xlbuild.sheets.multinomial_probit import MultinomialProbit
 from xlbuild.sheets.ordered import OrderedLogit, OrderedProbit
 from xlbuild.sheets.probit import Probit
+from xlbuild.sheets.samples import QUANTILES
 from xlbuild.xlsx.book import Book
-from xlbuild.xlsx.limits import SHEET_CELLS
+from xlbuild.xlsx.limits import ROWS, SHEET_CELLS
 
 FAMILIES: dict[str, type[Family]] = {
     "logit": Logit,
@@ -20,19 +40,45 @@ FAMILIES: dict[str, type[Family]] = {
     "ordered-logit": OrderedLogit,
     "ordered-probit": OrderedProbit,
 }
-SHEETS = ["Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict", "Checks"]
+_TUTORIAL = (data, model, weights, results, newton, predict)
+_OPTIONAL = (descriptives, validation, residuals, scorecard)
 
 
 def describe(fitted: Fitted, plain: bool = False) -> Book:
     """`plain` gives the tutorial's steps alone, with no readings, charts or optional sheets."""
-    family = FAMILIES[fitted.recipe.model](fitted)
-    book = Book(fitted.title, [*SHEETS, *family.working_sheets])
-    # Formulas may refer to blocks not yet placed, but words quote addresses: so the Guide comes last.
-    for module in (data, model, weights, results, newton, predict, checks, guide):
-        module.describe(book.sheets[module.NAME], fitted, family)
-        if (largest := max(book.sheets.values(), key=lambda sheet: sheet.size)).size > SHEET_CELLS:
+    chosen = set() if plain else chosen_sheets(fitted.recipe)
+    book = describe_with(fitted, chosen, plain)
+    if fitted.recipe.sheets is None and chosen and _weight(book) > HEAVIEST:
+        book = describe_with(fitted, chosen - set(PER_ROW))
+    for sheet in book.sheets.values():
+        if sheet.size > SHEET_CELLS or sheet.extent.rows > ROWS:
             raise InputError(
-                f"The {largest.name} sheet would have {largest.size:,} cells, and the limit is {SHEET_CELLS:,}. "
-                "Use fewer terms, or fewer rows with --rows."
+                f"The {sheet.name} sheet would have {sheet.size:,} cells in {sheet.extent.rows:,} rows, and the "
+                f"limit is {SHEET_CELLS:,} cells in {ROWS:,} rows. Use fewer terms, or fewer rows with --rows."
             )
     return book
+
+
+def describe_with(fitted: Fitted, chosen: Collection[str], plain: bool = False) -> Book:
+    family = FAMILIES[fitted.recipe.model](fitted)
+    modules = [*_TUTORIAL, *(module for module in _OPTIONAL if module.NAME in chosen), checks]
+    working = {
+        curve.NAME: not plain and curve.has_curve(fitted),
+        margins.NAME: margins.NAME in chosen,
+        ranks.NAME: validation.NAME in chosen,
+        QUANTILES: True,
+    }
+    names = [guide.NAME, *(module.NAME for module in modules), *filter(working.get, working), *family.working_sheets]
+    book = Book(fitted.title, names)
+    # Formulas may refer to blocks not yet placed, but words quote addresses: so the Guide comes last.
+    for module in [*modules, guide]:
+        work = getattr(module, "describe_plain", module.describe) if plain else module.describe
+        work(book.sheets[module.NAME], fitted, family)
+    book.sheets = {name: sheet for name, sheet in book.sheets.items() if sheet.blocks}
+    return book
+
+
+def _weight(book: Book) -> float:
+    """In cells. Each of Margins' averages runs down all the rows, at about a quarter of a column's cost."""
+    sheet = book.sheets.get(margins.NAME)
+    return book.size + (len(sheet.blocks) * sheet.extent.rows / 4 if sheet else 0)

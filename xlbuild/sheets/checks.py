@@ -127,6 +127,8 @@ def _fingerprints(form: Form, fitted: Fitted) -> None:
     inputs = fitted.study.fit_inputs
     prints = {column.name: _fingerprint(column, column in inputs.listed) for column in inputs.columns}
     lines = [*prints.items(), ("Keep", SUMPRODUCT(names.KEEP, SQRT(names.SOURCE_ROW)))]
+    if fitted.study.held is not None:
+        lines.append(("Held out", SUMPRODUCT(names.HELD_OUT, SQRT(names.SOURCE_ROW))))
     form.section("Has Data changed?", "Each column's values, weighted by their source rows and added up.")
     grid = form.grid(len(lines))
     grid.add("Column", [name for name, _ in lines], styles.LABEL)

@@ -3,11 +3,11 @@
 from xlbuild.data.columns import Column
 from xlbuild.data.inputs import OK, Inputs
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Kind, Ref
-from xlbuild.formula.functions import IF, OR, multiplied
+from xlbuild.formula import Expr, Kind, Literal, Ref
+from xlbuild.formula.functions import AND, IF, IFERROR, INT, OR, multiplied
 from xlbuild.sheets.family import Family
 from xlbuild.sheets.frame import HEADER_ROW, Grid, heading, repeat_header, show_status
-from xlbuild.sheets.names import KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
+from xlbuild.sheets.names import HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 
@@ -24,19 +24,37 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     )
     grid = Grid(sheet, HEADER_ROW, len(study.rows))
     grid.add("Source row", study.rows.numbers, styles.COUNTER, SOURCE_ROW)
-    if study.identifier and study.identifier.name not in study.rows.columns:
-        grid.add(study.identifier.name, study.identifier.values, styles.LABEL.showing("@"))
+    if study.identifier and study.identifier.name not in [column.name for column in study.fit_inputs.columns]:
+        grid.add(
+            study.identifier.name, study.identifier.values, styles.LABEL.showing("@"), Ref(study.identifier.ref.key)
+        )
     for column in study.fit_inputs.columns:
         add_input(grid, column, column.values, study.fit_inputs, Ref(column.ref.key))
+    frequencies = [study.rows.columns[name].ref for name in study.frequencies]
+    check = study.fit_inputs.check
+    if study.held is not None:
+        copies = frequencies.pop(0) if fitted.recipe.weights else Literal(1)
+        held = grid.add(
+            "Held out", study.held, styles.INPUT, HELD_OUT, "how many" if fitted.recipe.weights else "1 or 0"
+        )
+        whole = AND(held.each >= 0, held.each <= copies, held.each.eq(INT(held.each)))
+        check = IF(IFERROR(whole, False), check, "Held out does not fit")
     keep = grid.add("Keep", 1, styles.INPUT, KEEP, "1 or 0").each
     sheet.validations.append((keep, ("1", "0")))
 
-    check = IF(OR(keep.eq(0), keep.eq(1)), study.fit_inputs.check, "Keep is not 1 or 0")
+    check = IF(OR(keep.eq(0), keep.eq(1)), check, "Keep is not 1 or 0")
     state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each
     sheet.least_widths[grid.column - 1] = 22
     sheet.highlights.append((state, state.ne(OK), styles.WARNING))
-    weight = multiplied([keep, *(study.rows.columns[name].ref for name in study.frequencies)])
-    grid.add("Weight in the fit", IF(state.eq(OK), weight, 0), styles.FORMULA, ROW_WEIGHT)
+
+    def weight(header: str, name: Ref, *share: Expr) -> None:
+        grid.add(header, IF(state.eq(OK), multiplied([keep, *share, *frequencies]), 0), styles.FORMULA, name)
+
+    if study.held is None:
+        weight("Weight in the fit", ROW_WEIGHT)
+    else:
+        weight("Weight in the fit", ROW_WEIGHT, copies - HELD_OUT.each)
+        weight("Weight in the holdout", HOLDOUT_WEIGHT, HELD_OUT.each)
     show_status(sheet)
     repeat_header(sheet, columns=1)
 

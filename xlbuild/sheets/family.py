@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import ABS, EXP, LN, MAX, MMULT, PI, SQRT, SUMPRODUCT, TRANSPOSE, transposed
+from xlbuild.formula import Expr, Operand, Ref, as_expr
+from xlbuild.formula.functions import ABS, LN, MAX, MMULT, SUMPRODUCT, TRANSPOSE, transposed
 from xlbuild.sheets.frame import DECIMAL, PERCENT, Grid
-from xlbuild.sheets.names import COEFFICIENTS, DESIGN, ROW_WEIGHT
+from xlbuild.sheets.links import Link
+from xlbuild.sheets.names import COEFFICIENTS, COVARIANCE, DESIGN, OUTCOME, PROBABILITIES, ROW_WEIGHT, VARIANCES
 from xlbuild.xlsx.styles import FORMULA
 
 TRIALS = "Trials"
-LARGEST_EXPONENT = 700  # EXP(710) is an error
 SMALLEST_PROBABILITY = 1e-300
 NUMBER, SHARE = FORMULA.showing(DECIMAL), FORMULA.showing(PERCENT)
 
 Blocks = dict[tuple[int, int], Expr]  # of a symmetric matrix, on and above its diagonal
+Slopes = list[Expr | None]  # on whole columns: in each equation's index, then in each cutpoint. None is zero
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,14 @@ class Scope:
 
     def __getitem__(self, column: str) -> Ref:
         return Ref(f"{self.name}: {column}")
+
+    @property
+    def probabilities(self) -> Ref:
+        return PROBABILITIES if self is MODEL else self["probabilities"]
+
+    def index(self, group: slice) -> Expr:
+        """One row's linear predictor, under a run of the coefficients."""
+        return SUMPRODUCT(self.coefficients[:, group], self.design.each_row)
 
 
 MODEL = Scope("model")
@@ -68,6 +77,25 @@ class Family(ABC):
         """The runs of parameters by which the information matrix falls into blocks."""
         return [slice(0, self.width)]
 
+    @property
+    def equation_groups(self) -> list[slice]:
+        """Those that multiply the design."""
+        return self.groups
+
+    @property
+    def subjects(self) -> list[str]:
+        """What each column of probabilities is of."""
+        return self.levels
+
+    def share(self, code: Operand) -> Expr:
+        """How much of each row has the outcome with this code."""
+        return OUTCOME.eq(code)
+
+    @property
+    def ranking(self) -> tuple[Expr, str]:
+        """One number by which the model orders a row among the others, and its name."""
+        return MODEL["z"].each, "Index"
+
     @abstractmethod
     def add_index(self, grid: Grid, scope: Scope) -> None:
         """The columns of linear predictors."""
@@ -87,6 +115,17 @@ class Family(ABC):
     @abstractmethod
     def derivatives(self, scope: Scope) -> Derivatives: ...
 
+    def add_for_slopes(self, grid: Grid, scope: Scope, bends: bool = False) -> None:  # noqa: B027
+        """After the probabilities: what else `slopes` reads, and perhaps `bends`."""
+
+    @abstractmethod
+    def slopes(self, scope: Scope, subject: int) -> Slopes:
+        """Of one column of probabilities."""
+
+    @abstractmethod
+    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
+        """The slopes of that probability's rate of change, where each index changes at the rate of its pull."""
+
     def information(self, weights: Mapping[str, Expr]) -> Blocks:
         return {(0, 0): weighted_gram(*weights.values())}
 
@@ -95,7 +134,39 @@ class Family(ABC):
         return MAX(*(ABS(linear_predictor(group)) for group in step))
 
 
+class Several(Family):
+    """With more outcomes than two."""
+
+    @abstractmethod
+    def row_scores(self) -> list[Expr]:
+        """For each group of parameters, a matrix: each row's share of the score."""
+
+
 class Binary(Family):
+    link: ClassVar[Link]
+    index_name: ClassVar[str]
+
+    @property
+    def subjects(self) -> list[str]:
+        return [self.fitted.event_name]
+
+    def share(self, code: Operand) -> Expr:
+        # With trials, y is a share.
+        return OUTCOME * code + (1 - OUTCOME) * (1 - as_expr(code)) if self.fitted.recipe.trials else OUTCOME.eq(code)
+
+    @property
+    def ranking(self) -> tuple[Expr, str]:
+        return MODEL["z"].each, self.index_name
+
+    def add_index(self, grid: Grid, scope: Scope) -> None:
+        grid.add(self.index_name, scope.index(self.groups[0]), NUMBER, scope["z"], "z = Σ b·x")
+
+    def slopes(self, scope: Scope, subject: int) -> Slopes:
+        return [self.link.density(scope["z"])]
+
+    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
+        return [slope and slope * -self.link.decay(scope["z"]) * pulls[0] for slope in self.slopes(scope, subject)]
+
     @abstractmethod
     def diagonal(self) -> tuple[Expr, str]:
         """Model's formula for one observation's entry in W, and its textbook equation."""
@@ -129,5 +200,6 @@ def total_log(probability: Expr) -> Expr:
     return SUMPRODUCT(ROW_WEIGHT, LN(is_possible(probability) * probability + ROW_WEIGHT.eq(0)))
 
 
-def normal_density(x: Expr) -> Expr:
-    return EXP(-0.5 * x**2) / SQRT(2 * PI())
+def quadratic_forms(rows: Expr) -> Expr:
+    """x C x' for each row x, with C the covariance: a column."""
+    return MMULT(MMULT(rows, COVARIANCE) * rows, VARIANCES**0)

@@ -1,16 +1,16 @@
 """What the sheets have in common: their heading, their tables and their number formats."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from xlbuild.formula import Expr, Floats, Operand, Ref
-from xlbuild.formula.functions import IF, IFERROR, LEFT
+from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT, join
 from xlbuild.models.estimate import Estimate
-from xlbuild.sheets.names import STATUS
-from xlbuild.xlsx import styles
+from xlbuild.sheets.names import AT_MAXIMUM, STATUS
+from xlbuild.xlsx import charts, styles
 from xlbuild.xlsx.book import Content, Sheet
 from xlbuild.xlsx.styles import Style
 
@@ -53,6 +53,31 @@ def or_unavailable(expr: Expr) -> Expr:
     return IFERROR(expr, UNAVAILABLE)
 
 
+def verdict(words: Expr) -> Expr:
+    """Words that are true only at the maximum."""
+    return IF(AT_MAXIMUM, or_unavailable(words), WITHHELD)
+
+
+def in_percent(share: Expr) -> Expr:
+    return join(FIXED(100 * share, 1), "%")
+
+
+def working_sheet(sheet: Sheet, rows: int, title: str, *remarks: str) -> "Grid":
+    """A row an observation, as on Model. End it with `close_working_sheet`."""
+    heading(sheet, title, *remarks)
+    grid = Grid(sheet, HEADER_ROW, rows)
+    grid.count("No.")
+    return grid
+
+
+def close_working_sheet(sheet: Sheet) -> None:
+    extent = sheet.extent
+    sheet.least_widths |= {c: 13 for c in range(2, max(extent.columns, 11) + 1) if c not in sheet.least_widths}
+    show_status(sheet)
+    repeat_header(sheet, columns=1)
+    sheet.printed = replace(extent, rows=min(extent.rows, 60), columns=min(max(extent.columns, 11), 16))
+
+
 def format_for(numbers: Floats) -> str:
     """Four decimals, or as many as show the smallest of the numbers."""
     sizes = np.abs(numbers[np.abs(numbers) > 1e-13 * np.abs(numbers).max()])
@@ -62,6 +87,12 @@ def format_for(numbers: Floats) -> str:
 
 def coefficient_format(estimate: Estimate) -> str:
     return format_for(estimate.std_errors)
+
+
+def _header_for(style: Style) -> Style:
+    if style.align != "left":
+        return styles.HEADER
+    return TEXT_HEADER.spilling() if style.overflow == "spill" else TEXT_HEADER
 
 
 @dataclass
@@ -74,6 +105,7 @@ class Grid:
     column: int = 1
     only_if: Expr | None = None  # where it fails, formulas give `otherwise`
     otherwise: Operand = ""
+    headed: list[tuple[Ref, Ref]] = field(default_factory=list)
 
     def add(
         self,
@@ -86,27 +118,57 @@ class Grid:
         header_format: str = "General",
     ) -> Ref:
         """`equation` is the textbook's form of the formula, shown above the header."""
-        header_style = TEXT_HEADER if style.align == "left" else styles.HEADER
-        self.sheet.put(self.header_row, self.column, header, header_style.showing(header_format), (1, columns))
+        header_style = _header_for(style)
+        top = self.sheet.put(self.header_row, self.column, header, header_style.showing(header_format), (1, columns))
         if equation:
             self.sheet.put(self.header_row - 1, self.column, equation, styles.EQUATION)
         if self.only_if is not None and isinstance(content, Expr):
             content = IF(self.only_if, content, self.otherwise)
         ref = self.sheet.put(self.header_row + 1, self.column, content, style, (self.rows, columns), name)
         self.column += columns
+        self.headed.append((top, ref))
         return ref
 
+    def figure(
+        self, header: str, formula: Expr, number_format: str, name: Ref | None = None, equation: str | None = None
+    ) -> Ref:
+        """A column that reads n/a where it cannot be calculated."""
+        return self.add(header, or_unavailable(formula), styles.FORMULA.showing(number_format), name, equation)
+
     def stack(
-        self, header: str, parts: Sequence[Expr], style: Style, heights: Sequence[int] = (), recorded: bool = False
+        self,
+        header: str,
+        parts: Sequence[Content],
+        style: Style,
+        heights: Sequence[int] = (),
+        recorded: bool = False,
+        name: Ref | None = None,
     ) -> Ref:
         """A column of unlike formulas, one beneath another, each a row tall unless `heights` says otherwise."""
-        self.sheet.put(self.header_row, self.column, header, styles.HEADER)
+        top = self.sheet.put(self.header_row, self.column, header, _header_for(style))
         row, blocks = self.header_row + 1, []
         for part, height in zip(parts, heights or [1] * len(parts), strict=True):
             blocks.append(self.sheet.put(row, self.column, part, style, (height, 1), recorded=recorded))
             row += height
         self.column += 1
-        return self.sheet.span(blocks)
+        self.headed.append((top, self.sheet.span(blocks, name)))
+        return self.headed[-1][1]
+
+    def figures(self, header: str, parts: Sequence[Expr], number_format: str, name: Ref | None = None) -> Ref:
+        return self.stack(header, [*map(or_unavailable, parts)], styles.FORMULA.showing(number_format), name=name)
+
+    def sentences(self, header: str, words: Expr | Sequence[Content], last_column: int) -> None:
+        """The table's last column, whose text runs on over empty cells."""
+        style, rest = styles.VERDICT.spilling(), last_column - self.column
+        self.add(header, words, style) if isinstance(words, Expr) else self.stack(header, words, style)
+        self.sheet.put(self.header_row, self.column, None, TEXT_HEADER, (1, rest))
+        self.sheet.put(self.header_row + 1, self.column, None, style, (self.rows, rest))
+
+    def beside(self, rows: int, title: str) -> "Grid":
+        """Another table to the right, past a gap."""
+        self.sheet.least_widths[self.column] = 3
+        self.sheet.put(self.header_row - 2, self.column + 1, title, styles.SECTION)
+        return Grid(self.sheet, self.header_row, rows, self.column + 1)
 
     def count(self, header: str, name: Ref | None = None) -> Ref:
         return self.add(header, np.arange(1, self.rows + 1), styles.COUNTER, name)
@@ -125,22 +187,41 @@ class Form:
     row: int
     value_column: int
     label_column: int = 1
+    labelled: list[tuple[Ref, Ref]] = field(default_factory=list)
 
-    def section(self, title: str, *remarks: str) -> None:
+    def section(self, title: str, *remarks: str, table: str | None = None) -> None:
+        """`table` is the name under which Python's users get the section's labelled cells."""
         self.sheet.put(self.row + 1, self.label_column, title, styles.SECTION)
         self.row += 2
+        self.labelled = self.sheet.book.tables.setdefault(table, []) if table else []
         for remark in remarks:
-            self.sheet.put(self.row, self.label_column, remark, styles.NOTE)
-            self.row += 1
+            self.remark(remark)
 
-    def add(self, label: str, content: Content, style: Style, name: Ref | None = None, remark: str = "") -> Ref:
-        self.sheet.put(self.row, self.label_column, label, styles.CAPTION)
-        if remark:
-            self.sheet.put(self.row, self.value_column + 1, remark, styles.NOTE)
+    def remark(self, words: Content) -> None:
+        self.sheet.put(self.row, self.label_column, words, styles.NOTE)
         self.row += 1
-        return self.sheet.put(self.row - 1, self.value_column, content, style, name=name)
 
-    def grid(self, rows: int, equations: bool = False) -> Grid:
+    def add(self, label: str, content: Content, style: Style, name: Ref | None = None, remark: Content = "") -> Ref:
+        caption = self.sheet.put(self.row, self.label_column, label, styles.CAPTION)
+        if isinstance(remark, Expr) or remark:
+            self.sheet.put(self.row, self.value_column + 1, remark, styles.NOTE)
+        self.labelled.append((caption, self.sheet.put(self.row, self.value_column, content, style, name=name)))
+        self.row += 1
+        return self.labelled[-1][1]
+
+    def figure(
+        self, label: str, formula: Expr, number_format: str, name: Ref | None = None, remark: Content = ""
+    ) -> Ref:
+        return self.add(label, or_unavailable(formula), styles.FORMULA.showing(number_format), name, remark)
+
+    def grid(self, rows: int, equations: bool = False, table: str | None = None) -> Grid:
         grid = Grid(self.sheet, self.row + equations, rows, self.label_column)
         self.row = grid.end
+        if table:
+            self.sheet.book.tables[table] = grid.headed
         return grid
+
+    def room_for_charts(self) -> Callable[..., None]:
+        """Empty rows, and a function that puts charts in them side by side once their cells are known."""
+        row, self.row = self.row + 1, self.row + charts.ROWS + 1
+        return lambda *each: self.sheet.charts.extend(replace(c, row=row, slot=slot) for slot, c in enumerate(each))

@@ -8,8 +8,10 @@ from xlbuild.fitted import Fitted
 from xlbuild.formula import Operand, Ref
 from xlbuild.formula.functions import IF, IFERROR, LEFT, MIN, ROUND, join
 from xlbuild.sheets import names, weights
+from xlbuild.sheets.choice import left_out_note
 from xlbuild.sheets.family import Family
 from xlbuild.sheets.frame import Form, heading, show_status
+from xlbuild.sheets.results import AFTER_SELECTION
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 from xlbuild.xlsx.styles import Style
@@ -17,6 +19,13 @@ from xlbuild.xlsx.styles import Style
 NAME = "Guide"
 RARE_SHARE = 0.05
 _RECIPE_LINES = 12  # to a cell: a row can be only so tall
+_CONTENTS = {
+    "Results": "Each coefficient in words, confidence limits, marginal effects, and tests of the model and its parts.",
+    "Describe": "The data before any model: frequencies, means, quartiles, and the outcome at each level.",
+    "Validation": "How well the model ranks and classifies, and whether its probabilities come true.",
+    "Residuals": "The rows that the model gets most wrong, and those that sway it most.",
+    "Scorecard": "The same model in points.",
+}
 
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
@@ -24,6 +33,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     form = Form(sheet, 3, value_column=2)
     _subject(form, fitted, family)
     _steps(form, fitted, family)
+    _further(form, fitted)
     _exercises(form, fitted, family)
     _colours(form)
     _record(form, fitted)
@@ -150,6 +160,21 @@ def _matrix_steps(fitted: Fitted, family: Family) -> list[tuple[str, str, Ref]]:
         ("Build the weight matrix W", building, names.WEIGHT_MATRIX[0, 0]),
         ("Invert for the covariance", inverting, names.COVARIANCE),
     ]
+
+
+def _further(form: Form, fitted: Fitted) -> None:
+    book = form.sheet.book
+    if names.CONFIDENCE_LEVEL.key not in book.places:
+        return
+    form.section("Read it, and test it")
+    for name, contents in _CONTENTS.items():
+        if name in book.sheets:
+            _entry(form, name, contents, Ref(book.sheets[name].blocks[0].key))
+    if fitted.recipe.select:
+        dropped = listed((step.dropped for step in fitted.steps), most=30) or "nothing"
+        _entry(form, "Selection", f"Backward selection dropped {dropped}. {AFTER_SELECTION}")
+    if note := left_out_note(fitted.recipe, book.sheets):
+        _entry(form, "Left out", note)
 
 
 def _exercises(form: Form, fitted: Fitted, family: Family) -> None:

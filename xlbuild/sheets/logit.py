@@ -3,24 +3,26 @@
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import ABS, EXP, LN, MAX, MIN, SUMPRODUCT, TANH
 from xlbuild.sheets.family import (
-    LARGEST_EXPONENT,
     MODEL,
     NUMBER,
     SHARE,
     Binary,
     Derivatives,
     Scope,
+    Slopes,
     Words,
     linear_predictor,
     weighted_sums,
 )
 from xlbuild.sheets.frame import ODDS, Grid
+from xlbuild.sheets.links import LARGEST_EXPONENT, Logistic
 from xlbuild.sheets.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 
 
 class Logit(Binary):
     working_sheets = ()  # a trial is a few array formulas, so spare ones cost next to nothing
     spare_trials = 14
+    link, index_name = Logistic(), "Log-odds"
     words = Words(
         probability="SUMPRODUCT multiplies each of a row's predictors by its coefficient and adds them up. That is the "
         "log-odds, z. EXP(z) is the odds, and odds / (1 + odds) is the probability p. With every coefficient at zero, "
@@ -31,9 +33,6 @@ class Logit(Binary):
         weights="p (1 − p)",
         convention="A coefficient is the change in the log-odds for one more unit of its predictor.",
     )
-
-    def add_index(self, grid: Grid, scope: Scope) -> None:
-        grid.add("Log-odds", SUMPRODUCT(scope.coefficients, scope.design.each_row), NUMBER, scope["z"], "z = Σ b·x")
 
     def add_probabilities(self, grid: Grid, scope: Scope) -> list[Ref]:
         odds = grid.add("Odds", EXP(MIN(scope["z"].each, LARGEST_EXPONENT)), NUMBER.showing(ODDS), equation="exp(z)")
@@ -48,6 +47,9 @@ class Logit(Binary):
 
     def diagonal(self) -> tuple[Expr, str]:
         return PROBABILITIES.each * (1 - PROBABILITIES.each), "p (1 − p)"
+
+    def slopes(self, scope: Scope, subject: int) -> Slopes:
+        return [self.link.density_at(scope.probabilities)]
 
     def derivatives(self, scope: Scope) -> Derivatives:
         z = linear_predictor(scope.coefficients)

@@ -44,7 +44,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     family.add_index(grid, MODEL)
     probabilities = sheet.span(family.add_probabilities(grid, MODEL), names.PROBABILITIES)
     if not fitted.is_binary:
-        grid.add("Predicted", most_likely(probabilities, outcome.levels), styles.VERDICT)
+        grid.add("Predicted", most_likely(probabilities, outcome.levels), styles.VERDICT, names.PREDICTED)
     family.add_working(grid, MODEL)
 
     # The total stands above this column, so the column must clear the coefficients and the total's label.

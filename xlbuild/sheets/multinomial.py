@@ -1,7 +1,7 @@
 """The formulas for outcomes in no order, and those of the multinomial logit."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import combinations_with_replacement
 
@@ -13,21 +13,22 @@ from xlbuild.sheets.family import (
     SHARE,
     Blocks,
     Derivatives,
-    Family,
     Scope,
+    Several,
+    Slopes,
     Words,
     weighted_gram,
     weighted_sums,
 )
 from xlbuild.sheets.frame import Grid
-from xlbuild.sheets.names import OUTCOME, OUTCOME_CODES, ROW_WEIGHT
+from xlbuild.sheets.names import DESIGN, OUTCOME, OUTCOME_CODES, PROBABILITIES, ROW_WEIGHT
 
 INDEX_WORDS = (
     "Each outcome has an equation: SUMPRODUCT of its coefficients and the row gives its index, z. The base's z is 0. "
 )
 
 
-class Unordered(Family):
+class Unordered(Several):
     """An equation for each outcome but the base. Levels are numbered from 0 here, and from 1 in the sheet."""
 
     @cached_property
@@ -38,12 +39,19 @@ class Unordered(Family):
     def groups(self) -> list[slice]:
         return [slice(number * self.width, (number + 1) * self.width) for number in range(len(self.equations))]
 
+    @property
+    def ranking(self) -> tuple[Expr, str]:
+        base = self.fitted.study.outcome.base
+        return PROBABILITIES[:, base].each, f"Probability of {self.levels[base]}"
+
+    def row_scores(self) -> list[Expr]:
+        return [ROW_WEIGHT * self.slope(MODEL, level) * DESIGN for level in self.equations]
+
     def add_index(self, grid: Grid, scope: Scope) -> None:
         groups, columns = dict(zip(self.equations, self.groups, strict=True)), []
         for level, name in enumerate(self.levels):
             if level in groups:
-                index = SUMPRODUCT(scope.coefficients[:, groups[level]], scope.design.each_row)
-                columns.append(grid.add(f"z: {name}", index, NUMBER, equation="Σ b·x"))
+                columns.append(grid.add(f"z: {name}", scope.index(groups[level]), NUMBER, equation="Σ b·x"))
             else:
                 columns.append(grid.add(f"z: {name}", Literal(0), NUMBER, equation="the base"))
         grid.sheet.span(columns, scope["z"])
@@ -118,3 +126,19 @@ class MultinomialLogit(Unordered):
     def curvature(self, scope: Scope, first: int, second: int) -> Expr:
         p, q = self._probability(scope, first), self._probability(scope, second)
         return p * (1 - p) if first == second else -p * q
+
+    def slopes(self, scope: Scope, subject: int) -> Slopes:
+        p = scope.probabilities
+        return [p[:, subject] * (1 - p[:, level] if level == subject else -p[:, level]) for level in self.equations]
+
+    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
+        """The rate is p_j (g_j - Σ p g), with g the pulls."""
+        p, pull = scope.probabilities, dict(zip(self.equations, pulls, strict=True))
+        mean = added(p[:, level] * g for level, g in pull.items())
+        own = pull.get(subject, Literal(0)) - mean
+        return [
+            p[:, subject] * own * (1 - 2 * p[:, level])
+            if level == subject
+            else p[:, subject] * p[:, level] * (mean - g - own)
+            for level, g in pull.items()
+        ]

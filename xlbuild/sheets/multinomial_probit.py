@@ -12,7 +12,7 @@ from itertools import combinations
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import EXP, IF, INDEX, LN, NORMSDIST, PI, SQRT, SUMPRODUCT, added, multiplied
 from xlbuild.models import multinomial_probit as model
-from xlbuild.sheets.family import MODEL, NUMBER, SHARE, TRIALS, Scope, Words, floored, is_possible, total_log
+from xlbuild.sheets.family import MODEL, NUMBER, SHARE, TRIALS, Scope, Slopes, Words, floored, is_possible, total_log
 from xlbuild.sheets.frame import HEADER_ROW, Grid, heading, repeat_header, show_status
 from xlbuild.sheets.multinomial import INDEX_WORDS, Unordered
 from xlbuild.sheets.names import OUTCOME
@@ -112,7 +112,7 @@ class MultinomialProbit(Unordered):
             crossed = [cell for pair, cell in h.items() if r in pair]
             add(_row_sum(r), added([-g[r] * (leads[r] + g[r] + added(g)), *crossed]) / 2, "Σ h, by parts")
 
-    def _derivative(self, leads: Sequence[Ref], *of: int) -> Expr:
+    def _derivative(self, leads: Sequence[Expr], *of: int) -> Expr:
         """P, or its derivative in the leads over some rivals."""
         if not of:
             return self._mean(lambda u: multiplied(NORMSDIST(u + lead) for lead in leads))
@@ -123,6 +123,35 @@ class MultinomialProbit(Unordered):
         if len(rest) <= 1:
             return multiplied([height, *(NORMSDIST(each / SQRT(1 + 1 / densities)) for each in rest)])
         return height * self._mean(lambda u: multiplied(NORMSDIST(each + u / SQRT(densities)) for each in rest))
+
+    def add_for_slopes(self, grid: Grid, scope: Scope, bends: bool = False) -> None:
+        """The density of a tie for first place, which is the same whichever of the tied outcomes it is seen from."""
+        z, everyone = scope["z"], range(len(self.levels))
+        for first, *rest in [*combinations(everyone, 2), *(combinations(everyone, 3) if bends else ())]:
+            leads = [z[:, first].each - z[:, rival].each for rival in everyone if rival != first]
+            density = self._derivative(leads, *(level - 1 for level in rest))
+            header = "Tie: " + ", ".join(self.levels[level] for level in (first, *rest))
+            grid.add(header, density, NUMBER, _tie(scope, first, *rest), "P" + "′" * len(rest))
+
+    def _by_index(self, subject: int, by_lead: dict[int, Expr]) -> Slopes:
+        """A lead over a rival rises with the outcome's own index and falls with the rival's."""
+        return [added(by_lead.values()) if level == subject else -by_lead[level] for level in self.equations]
+
+    def slopes(self, scope: Scope, subject: int) -> Slopes:
+        rivals = (level for level in range(len(self.levels)) if level != subject)
+        return self._by_index(subject, {rival: _tie(scope, subject, rival) for rival in rivals})
+
+    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
+        z, pull = scope["z"], dict(zip(self.equations, pulls, strict=True))
+        rivals = [level for level in range(len(self.levels)) if level != subject]
+        gain = {rival: pull.get(subject, Literal(0)) - pull.get(rival, Literal(0)) for rival in rivals}
+
+        def bend(r: int) -> Expr:
+            triples = {s: _tie(scope, subject, r, s) for s in rivals if s != r}
+            own = added([(z[:, subject] - z[:, r]) * _tie(scope, subject, r), *triples.values()]) / -2  # by parts
+            return added([own * gain[r], *(tie * gain[s] for s, tie in triples.items())])
+
+        return self._by_index(subject, {rival: bend(rival) for rival in rivals})
 
     def row_likelihood(self) -> tuple[Expr, str]:
         return LN(MODEL["p"].each), "ln P(y)"
@@ -153,6 +182,10 @@ class MultinomialProbit(Unordered):
             if 0 <= r < s < len(self._rivals):
                 total -= where * scope[_cross(r, s)]
         return total
+
+
+def _tie(scope: Scope, *levels: int) -> Ref:
+    return scope[f"tie of {sorted(levels)}"]
 
 
 def _slope(rival: int) -> str:

@@ -12,6 +12,8 @@ SOURCE_ROW = Ref("source row")
 KEEP = _defined("Keep")
 ROW_CHECK = _defined("RowCheck")
 ROW_WEIGHT = _defined("RowWeight")
+HELD_OUT = _defined("HeldOut")
+HOLDOUT_WEIGHT = _defined("HoldoutWeight")
 
 # Model
 TERM_NAMES = _defined("TermNames")
@@ -42,6 +44,11 @@ OUTCOME_SHARES = Ref("outcome shares")
 INFORMATION = _defined("Information")
 VARIANCES = _defined("Variances")
 COVARIANCE = _defined("Covariance")
+CONFIDENCE_LEVEL = _defined("ConfidenceLevel")
+CRITICAL_VALUE = _defined("CriticalValue")
+MARGINAL_EFFECTS = _defined("MarginalEffects")
+AIC, BIC = _defined("Akaike"), _defined("Schwarz")  # AIC and BIC are also the letters of columns
+PARAMETERS = Ref("count of coefficients")
 
 # Newton
 NEWTON_COEFFICIENTS = Ref("Newton's last coefficients")
@@ -53,6 +60,17 @@ NEWTON_CONVERGED = _defined("NewtonConverged")
 CUTOFF = _defined("Cutoff")
 NEW_INPUTS = _defined("NewInputs")
 NEW_PROBABILITY = _defined("NewProbability")
+
+# Validation and Residuals
+AREA_UNDER_ROC = _defined("AreaUnderRoc")
+HOLDOUT_AREA_UNDER_ROC = _defined("HoldoutAreaUnderRoc")
+HOSMER_LEMESHOW = _defined("HosmerLemeshow")
+PEARSON_CHI_SQUARE = _defined("PearsonChiSquare")
+PEARSON_RESIDUALS = _defined("PearsonResiduals")
+DEVIANCE_RESIDUALS = _defined("DevianceResiduals")
+LEVERAGE = _defined("Leverage")
+COOKS_DISTANCE = _defined("CooksDistance")
+PREDICTED = Ref("predicted outcome")
 
 # Checks
 STATUS = _defined("Status")

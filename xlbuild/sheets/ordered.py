@@ -1,31 +1,31 @@
 """The ordered logit's and ordered probit's formulas."""
 
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from typing import ClassVar
 
 from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import ABS, EXP, IF, INDEX, LN, MAX, MIN, MMULT, NORMSDIST, SUMPRODUCT, TANH, TRANSPOSE
+from xlbuild.formula.functions import ABS, IF, INDEX, LN, MAX, MMULT, TRANSPOSE
 from xlbuild.models.ordered import FAR
 from xlbuild.sheets.family import (
-    LARGEST_EXPONENT,
     MODEL,
     NUMBER,
     SHARE,
     Blocks,
     Derivatives,
-    Family,
     Scope,
+    Several,
+    Slopes,
     Words,
     floored,
     is_possible,
     linear_predictor,
-    normal_density,
     total_log,
     weighted_gram,
     weighted_sums,
 )
 from xlbuild.sheets.frame import Grid
+from xlbuild.sheets.links import Link, Logistic, Normal
 from xlbuild.sheets.names import DESIGN, OUTCOME, OUTCOME_CODES, ROW_WEIGHT
 
 
@@ -43,30 +43,25 @@ def _words(distribution: str, reading: str) -> Words:
     )
 
 
-class Ordered(Family):
-    @abstractmethod
-    def cdf(self, x: Expr) -> Expr: ...
-
-    @abstractmethod
-    def density(self, x: Expr) -> Expr: ...
-
-    @abstractmethod
-    def decay(self, x: Expr) -> Expr:
-        """-f' / f"""
+class Ordered(Several):
+    link: ClassVar[Link]
 
     @property
     def groups(self) -> list[slice]:
         """The slopes, then the cutpoints."""
         return [slice(0, self.width), slice(self.width, self.width + len(self.levels) - 1)]
 
+    @property
+    def equation_groups(self) -> list[slice]:
+        return self.groups[:1]
+
     def add_index(self, grid: Grid, scope: Scope) -> None:
-        index = SUMPRODUCT(scope.coefficients[:, self.groups[0]], scope.design.each_row)
-        grid.add("Index", index, NUMBER, scope["z"], "z = Σ b·x")
+        grid.add("Index", scope.index(self.groups[0]), NUMBER, scope["z"], "z = Σ b·x")
 
     def add_probabilities(self, grid: Grid, scope: Scope) -> list[Ref]:
         gaps = [scope.coefficients[0, self.width + cut] - scope["z"].each for cut in range(len(self.levels) - 1)]
-        between = [self.cdf(upper) - self.cdf(lower) for lower, upper in pairwise(gaps)]
-        formulas = [self.cdf(gaps[0]), *between, self.cdf(-gaps[-1])]
+        between = [self.link.cdf(upper) - self.link.cdf(lower) for lower, upper in pairwise(gaps)]
+        formulas = [self.link.cdf(gaps[0]), *between, self.link.cdf(-gaps[-1])]
         equations = ["F(cut − z)", *["F(upper) − F(lower)"] * len(between), "1 − F(cut − z)"]
         return [
             grid.add(f"P({name})", formula, SHARE, equation=equation)
@@ -80,7 +75,7 @@ class Ordered(Family):
         a = grid.add("Lower bound", lower, NUMBER, scope["lower"], "cut below − z").each
         b = grid.add("Upper bound", upper, NUMBER, scope["upper"], "cut above − z").each
         # Taken in the lower tail, where F keeps its digits.
-        between = IF(a + b > 0, self.cdf(-a) - self.cdf(-b), self.cdf(b) - self.cdf(a))
+        between = IF(a + b > 0, self.link.cdf(-a) - self.link.cdf(-b), self.link.cdf(b) - self.link.cdf(a))
         grid.add("P(outcome)", floored(between), SHARE, scope["p"], "F(upper) − F(lower)")
 
     def row_likelihood(self) -> tuple[Expr, str]:
@@ -90,17 +85,40 @@ class Ordered(Family):
         """(rows, cutpoints): which is each row's lower bound, and which its upper."""
         return OUTCOME.eq(TRANSPOSE(OUTCOME_CODES[1:, :])), OUTCOME.eq(TRANSPOSE(OUTCOME_CODES[:-1, :]))
 
+    def _ratios(self, scope: Scope) -> list[Expr]:
+        """The density at each bound, over the outcome's probability."""
+        return [is_possible(scope["p"]) * self.link.density(scope[bound]) / scope["p"] for bound in ("lower", "upper")]
+
+    def row_scores(self) -> list[Expr]:
+        (fall, rise), (below, above) = self._ratios(MODEL), self._cutpoints_used()
+        return [ROW_WEIGHT * (fall - rise) * DESIGN, ROW_WEIGHT * (above * rise - below * fall)]
+
+    def slopes(self, scope: Scope, subject: int) -> Slopes:
+        return self._through_bounds(scope, subject, self.link.density)
+
+    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
+        return self._through_bounds(scope, subject, lambda x: self.link.density(x) * self.link.decay(x) * pulls[0])
+
+    def _through_bounds(self, scope: Scope, subject: int, slope: Callable[[Expr], Expr]) -> Slopes:
+        """Of G(upper) - G(lower), from G's slope. A bound rises with its cutpoint and falls with z."""
+        cuts = range(len(self.levels) - 1)
+        lower, upper = (
+            slope(scope.coefficients[0, self.width + cut] - scope["z"]) if cut in cuts else None
+            for cut in (subject - 1, subject)
+        )
+        by_cut = {subject - 1: lower and -lower, subject: upper}
+        return [lower - upper if lower and upper else lower or (upper and -upper), *map(by_cut.get, cuts)]
+
     def derivatives(self, scope: Scope) -> Derivatives:
         lower, upper, p = scope["lower"], scope["upper"], scope["p"]
-        fall, rise = (is_possible(p) * self.density(bound) / p for bound in (lower, upper))
-        below, above = self._cutpoints_used()
+        (fall, rise), (below, above) = self._ratios(scope), self._cutpoints_used()
         return Derivatives(
             total_log(p),
             [weighted_sums(ROW_WEIGHT * (fall - rise)), weighted_sums(ROW_WEIGHT, above * rise - below * fall)],
             {
-                "Lower by lower": ROW_WEIGHT * fall * (fall - self.decay(lower)),
+                "Lower by lower": ROW_WEIGHT * fall * (fall - self.link.decay(lower)),
                 "Lower by upper": -ROW_WEIGHT * fall * rise,
-                "Upper by upper": ROW_WEIGHT * rise * (rise + self.decay(upper)),
+                "Upper by upper": ROW_WEIGHT * rise * (rise + self.link.decay(upper)),
             },
         )
 
@@ -119,27 +137,10 @@ class Ordered(Family):
 
 
 class OrderedLogit(Ordered):
+    link = Logistic()
     words = _words("the logistic curve, 1 / (1 + EXP(−x))", "A positive slope raises the odds of a higher outcome.")
-
-    def cdf(self, x: Expr) -> Expr:
-        return 1 / (1 + EXP(MIN(-x, LARGEST_EXPONENT)))
-
-    def density(self, x: Expr) -> Expr:
-        odds = EXP(-ABS(x))
-        return odds / (1 + odds) ** 2
-
-    def decay(self, x: Expr) -> Expr:
-        return TANH(x / 2)
 
 
 class OrderedProbit(Ordered):
+    link = Normal()
     words = _words("the standard normal distribution, NORMSDIST", "A positive slope makes higher outcomes likelier.")
-
-    def cdf(self, x: Expr) -> Expr:
-        return NORMSDIST(x)
-
-    def density(self, x: Expr) -> Expr:
-        return normal_density(x)
-
-    def decay(self, x: Expr) -> Expr:
-        return x

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from xlbuild.formula import Expr, Ref, cell_by_cell
 from xlbuild.formula.functions import ABS, EXP, IF, LN, NORMSDIST, PI, SQRT, SUMPRODUCT, added
-from xlbuild.sheets.family import MODEL, NUMBER, SHARE, Binary, Derivatives, Scope, Words, normal_density, weighted_sums
+from xlbuild.sheets.family import MODEL, NUMBER, SHARE, Binary, Derivatives, Scope, Words, weighted_sums
 from xlbuild.sheets.frame import Grid
+from xlbuild.sheets.links import Normal
 from xlbuild.sheets.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 
 FAR_TAIL = 30  # NORMSDIST(-38) is 0
@@ -22,6 +23,7 @@ class _Side(NamedTuple):
 
 
 class Probit(Binary):
+    link, index_name = Normal(), "Index"
     words = Words(
         probability="SUMPRODUCT multiplies each of a row's predictors by its coefficient and adds them up. That is the "
         "index, z. The probability p is Φ(z), the standard normal distribution, which is NORMSDIST(z).",
@@ -41,9 +43,6 @@ class Probit(Binary):
             _Side("ln p", "ln Φ(z)", z, ROW_WEIGHT * OUTCOME, ROW_WEIGHT * OUTCOME),
             _Side("ln(1 − p)", "ln Φ(−z)", -z, ROW_WEIGHT * (1 - OUTCOME), ROW_WEIGHT * (OUTCOME - 1)),
         ]
-
-    def add_index(self, grid: Grid, scope: Scope) -> None:
-        grid.add("Index", SUMPRODUCT(scope.coefficients, scope.design.each_row), NUMBER, scope["z"], "z = Σ b·x")
 
     def add_probabilities(self, grid: Grid, scope: Scope) -> list[Ref]:
         return [grid.add("Probability", NORMSDIST(scope["z"].each), SHARE, equation="p = Φ(z)")]
@@ -68,7 +67,9 @@ class Probit(Binary):
 
     def diagonal(self) -> tuple[Expr, str]:
         z = MODEL["z"].each
-        return IF(ABS(z) < FAR_TAIL, normal_density(z) ** 2 / PROBABILITIES.each / NORMSDIST(-z), 0), "φ² / (p (1−p))"
+        return IF(
+            ABS(z) < FAR_TAIL, self.link.density(z) ** 2 / PROBABILITIES.each / NORMSDIST(-z), 0
+        ), "φ² / (p (1−p))"
 
     def derivatives(self, scope: Scope) -> Derivatives:
         """With λ = φ / Φ, the slope is ±λ and the observed curvature λ (λ ± z)."""

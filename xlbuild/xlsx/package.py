@@ -22,7 +22,7 @@ from xlbuild.xlsx import charts, limits, seal
 from xlbuild.xlsx.book import Block, Book
 from xlbuild.xlsx.cells import Cells, sheet_data
 from xlbuild.xlsx.layout import set_up_sheet
-from xlbuild.xlsx.sizes import column_widths, row_heights
+from xlbuild.xlsx.sizes import column_widths, fit_formats, row_heights
 from xlbuild.xlsx.solver import solver_names
 from xlbuild.xlsx.styles import Style, font
 
@@ -40,6 +40,7 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
     style_id = _style_register(workbook)
     streams = {}
     for number, sheet in enumerate(book.sheets.values(), start=1):
+        fit_formats(sheet, values)
         widths = column_widths(sheet, values)
         set_up_sheet(workbook[sheet.name], sheet, widths)
         for chart in sheet.charts:

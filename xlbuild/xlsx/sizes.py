@@ -4,16 +4,27 @@ import math
 import re
 import textwrap
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from xlbuild.formula import Kind, Values
 from xlbuild.xlsx.book import Block, Sheet
-from xlbuild.xlsx.styles import Style
+from xlbuild.xlsx.styles import FITTING, Style
 
 PADDING = 3  # the indent, and room for a number to grow after an edit
 WIDEST, WIDEST_WRAPPED, TALLEST = 80, 26, 409
 LINES_BEFORE_WIDENING = 2
+
+
+def fit_formats(sheet: Sheet, values: Mapping[str, Values]) -> None:
+    for position, block in enumerate(sheet.blocks):
+        if block.style.number_format == FITTING:
+            sizes = np.abs(values[block.key][:1000].numbers_or(0))
+            typical = float(np.median(sizes[sizes > 1e-14])) if (sizes > 1e-14).any() else 1
+            decimals = 0 if typical >= 1e5 else 2 if typical >= 10 else max(4, 2 - math.floor(math.log10(typical)))
+            fitting = f"#,##0.{'0' * decimals}".rstrip(".") if decimals <= 8 and typical < 1e12 else "0.00E+00"
+            sheet.blocks[position] = replace(block, style=block.style.showing(fitting))
 
 
 def column_widths(sheet: Sheet, values: Mapping[str, Values]) -> dict[int, float]:

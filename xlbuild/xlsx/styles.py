@@ -11,6 +11,7 @@ from openpyxl.styles.differential import DifferentialStyle
 INK, NAVY, GREY, WHITE, BLUE = "1F2933", "1F3A5F", "616E7C", "FFFFFF", "0B3FBF"
 RULE, MIST, CREAM, SAND = "DDE2E8", "EAF0F7", "FFF9E5", "D9CC9E"
 SERIES = ("2F6DB5", "D9822B", "3F9C6D", "8A5BB8", "C2474B", "2AA1B3", "8C7A2B", "C25B9B", NAVY, GREY)
+FITTING = "fitting"  # as a number format: one that suits the size of the values, once they are known
 
 Align = Literal["left", "center", "right"]
 

@@ -1,0 +1,32 @@
+"""Model's formulas on other raw values: Predict's cases, or the points of its curve."""
+
+from collections.abc import Mapping
+
+from xlbuild.data.inputs import OK
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Literal, Ref, substitute
+from xlbuild.formula.functions import IF
+from xlbuild.sheets.family import Family, Scope
+from xlbuild.sheets.frame import Grid
+from xlbuild.sheets.model import add_design
+from xlbuild.xlsx import styles
+
+
+def case_scope(name: str) -> Scope:
+    return Scope(name, design=Ref(f"{name}: design"))
+
+
+def add_cases(
+    grid: Grid, fitted: Fitted, family: Family, scope: Scope, cells: Mapping[str, Ref], is_empty: Expr | None
+) -> list[Ref]:
+    """`cells` are the raw values, by the keys of the Data columns that they stand for."""
+    inputs = {key: ref.each for key, ref in cells.items()}
+    grid.only_if = scope["check"].each.eq(OK)
+    add_design(grid, fitted.study, scope.design, inputs)
+    family.add_index(grid, scope)
+    probabilities = family.add_probabilities(grid, scope)
+    grid.sheet.span(probabilities, scope.probabilities)
+    grid.only_if = None
+    check = substitute(fitted.study.case_inputs.check, inputs) if inputs else Literal(OK)
+    grid.add("Input check", check if is_empty is None else IF(is_empty, "", check), styles.VERDICT, scope["check"])
+    return probabilities

@@ -1,0 +1,72 @@
+"""The count of each outcome at each level of a categorical predictor."""
+
+from typing import NamedTuple
+
+from xlbuild.data.design import Variable
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Ref
+from xlbuild.formula.functions import SUM, SUMPRODUCT, TRANSPOSE
+from xlbuild.formula.values import as_text
+from xlbuild.sheets import names
+from xlbuild.sheets.family import Family
+from xlbuild.sheets.frame import WHOLE, Grid, or_unavailable
+from xlbuild.xlsx import styles
+
+
+class Category(NamedTuple):
+    name: str
+    levels: list[str]  # the reference first
+    members: list[Expr]  # for each level after it, 1 or 0 in every row
+    dummies: list[int | None]  # for each level, its own predictor's position
+
+
+def categories(fitted: Fitted) -> list[Category]:
+    found = (_category(variable, fitted) for variable in fitted.study.variables.values() if variable.levels)
+    return list(filter(None, found))
+
+
+def _category(variable: Variable, fitted: Fitted) -> Category | None:
+    study, (_, *others) = fitted.study, variable.levels
+    dummies = {each.parts[0].level: k for k, each in enumerate(study.predictors) if each.term == (variable.node,)}
+    members: list[Expr] = [names.DESIGN[:, dummies[level]] for level in others if level in dummies]
+    if not members:  # it is only in interactions, so the raw column must tell
+        column = study.rows.columns[variable.node.columns()[0]]
+        if set(variable.levels) != set(column.levels) or len(variable.node.columns()) > 1:
+            return None
+        members = [Ref(column.ref.key).eq(level) for level in others]
+    is_condition = variable.number is not None and variable.node.kind != "column"
+    words = ["No", "Yes"] if is_condition else [as_text(level) for level in variable.levels]
+    return Category(variable.name, words, members, [dummies.get(level) for level in variable.levels])
+
+
+def add_counts(grid: Grid, found: list[Category], family: Family) -> tuple[Ref, Ref]:
+    """A row a level. Gives the counts, a column an outcome, and their totals."""
+    sheet, across = grid.sheet, (1, len(family.levels))
+    grid.add("Predictor", [each.name for each in found for _ in each.levels], styles.LABEL)
+    grid.add("Level", [level for each in found for level in each.levels], styles.LABEL.showing("@"))
+    header = sheet.put(grid.header_row, grid.column, family.levels, styles.HEADER, across)
+    row, lines, style = grid.header_row + 1, [], styles.FORMULA.showing(WHOLE)
+    codes = sheet.put(grid.header_row - 1, grid.column, TRANSPOSE(names.OUTCOME_CODES), _CODE, across).each
+    for category in found:
+        others = [
+            sheet.put(row + n, grid.column, or_unavailable(_count(member, codes, family)), style, across)
+            for n, member in enumerate(category.members, start=1)
+        ]
+        rest = sheet.span(others)
+        first = [
+            sheet.put(row, grid.column + j, names.OUTCOME_COUNTS[j, 0] - SUM(rest[:, j]), style)
+            for j in range(across[1])
+        ]
+        lines += [sheet.span(first), *others]
+        row += len(category.levels)
+    counts = sheet.span(lines, Ref(f"counts on {sheet.name}"))
+    grid.headed.append((header, counts))
+    grid.column += across[1]
+    return counts, grid.add("Observations", SUM(counts.each_row), style)
+
+
+_CODE = styles.EQUATION.showing('"y = "0')
+
+
+def _count(member: Expr, code: Expr, family: Family) -> Expr:
+    return SUMPRODUCT(names.ROW_WEIGHT * member * family.share(code))

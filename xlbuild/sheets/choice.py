@@ -1,0 +1,37 @@
+"""Which of the optional sheets a workbook has."""
+
+from collections.abc import Collection
+
+from xlbuild.data.spelling import find, folded
+from xlbuild.errors import InputError, listed
+from xlbuild.recipe import Recipe
+
+PER_ROW = ("Margins", "Validation", "Residuals")
+DEFAULT = (*PER_ROW, "Describe")
+OPTIONAL = (*DEFAULT, "Scorecard")
+ALWAYS = ("Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict", "Checks")
+HEAVIEST = 10_000_000  # cells, above which the default leaves out the sheets that have a formula for every row
+
+
+def available_sheets(recipe: Recipe) -> set[str]:
+    return set(OPTIONAL if recipe.model == "logit" else DEFAULT)
+
+
+def chosen_sheets(recipe: Recipe) -> set[str]:
+    if recipe.sheets is None:
+        return set(DEFAULT)
+    words = recipe.sheets.split(",") if isinstance(recipe.sheets, str) else recipe.sheets
+    known = [*OPTIONAL, "all", "none", *ALWAYS]
+    chosen = {find(word, known, "--sheets: there is no sheet") for word in words if folded(word)}
+    if "Scorecard" in chosen - available_sheets(recipe):
+        raise InputError(f"A Scorecard rescales log-odds, so it needs --model logit, not {recipe.model}.")
+    return available_sheets(recipe) if "all" in chosen else chosen & set(OPTIONAL)
+
+
+def left_out_note(recipe: Recipe, written: Collection[str]) -> str | None:
+    if recipe.sheets is not None or "Validation" in written:
+        return None
+    return (
+        f"The sheets {listed(PER_ROW)} are left out, since they would make the workbook too heavy to use. "
+        "To have one all the same, name it in --sheets."
+    )

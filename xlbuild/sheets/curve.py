@@ -1,0 +1,155 @@
+"""Predict's chart: the probability as one variable changes, and a straight line to compare it with."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from xlbuild.data.columns import Column
+from xlbuild.data.inputs import OK
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Kind, Ref
+from xlbuild.formula.functions import ABS, FIXED, IF, IFERROR, INDEX, MATCH, MAX, SMALL, SUMPRODUCT, join, ones
+from xlbuild.sheets import names
+from xlbuild.sheets.cases import add_cases, case_scope
+from xlbuild.sheets.family import Family
+from xlbuild.sheets.frame import PERCENT, Form, Grid, close_working_sheet, working_sheet
+from xlbuild.sheets.samples import Summary
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Axis, Chart, Series
+from xlbuild.xlsx.styles import FITTING
+
+NAME = "Curve"
+POINTS = 51
+
+CHOSEN = Ref("ChartVariable", defined=True)
+_SCOPE = case_scope("curve")
+
+
+def has_curve(fitted: Fitted) -> bool:
+    return bool(_numbers(fitted) or fitted.study.case_inputs.listed)
+
+
+def add_curve(form: Form, fitted: Fitted, family: Family, case: dict[str, Ref]) -> None:
+    """`case` holds Predict's inputs, whose first row gives the other variables their values."""
+    numbers = _numbers(fitted)
+    rows = POINTS if numbers else len(fitted.study.case_inputs.listed[0].levels)
+    remark = "The Model sheet's formulas on the first case of Predict, as one of its variables changes."
+    grid = working_sheet(form.sheet.book.sheets[NAME], rows, "The working for Predict's chart", remark)
+    form.section(
+        "How the probability changes",
+        f"One variable changes, and the others stay as in the first {fitted.recipe.case_name}.",
+    )
+    chart = _along_a_number(form, grid, family, case) if numbers else _by_level(grid, family, case)
+    form.room_for_charts()(chart)
+    close_working_sheet(grid.sheet)
+
+
+def _numbers(fitted: Fitted) -> list[Column]:
+    inputs = fitted.study.case_inputs
+    return [column for column in inputs.columns if column.kind == Kind.NUMBER and column not in inputs.listed]
+
+
+def _add_points(grid: Grid, family: Family, case: dict[str, Ref], vary: Callable[[Column, Expr], Expr]) -> list[Ref]:
+    """`vary` gives a column's formula, from that for the first case's value."""
+    cells = {}
+    for column in family.fitted.study.case_inputs.columns:
+        first = case[column.ref.key][0, 0]
+        cells[column.ref.key] = grid.add(column.name, vary(column, IF(first.eq(""), "", first)), styles.FORMULA)
+    return add_cases(grid, family.fitted, family, _SCOPE, cells, None)
+
+
+def _by_level(grid: Grid, family: Family, case: dict[str, Ref]) -> Chart:
+    column = family.fitted.study.case_inputs.listed[0]
+    probabilities = _add_points(grid, family, case, lambda each, held: each.levels_ref.each if each is column else held)
+    series = [Series(name, column.levels_ref, p) for name, p in zip(family.subjects, probabilities, strict=True)]
+    title = f"Probability of {family.fitted.event_name}, by {column.name}"
+    return Chart(title, Axis(column.name), Axis("Probability", "0%", 0), series)
+
+
+def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]) -> Chart:
+    fitted, sheet = family.fitted, grid.sheet
+    numbers, number = _numbers(fitted), grid.headed[0][1]
+    variables, lowest, highest, position = (_SCOPE[each] for each in ("variables", "lowest", "highest", "position"))
+    choice = form.add(
+        "Variable", _strongest(numbers, fitted).name, styles.INPUT.showing("@"), CHOSEN, "Choose it from the list."
+    )
+    form.sheet.validations.append((choice, variables))
+
+    start, end = INDEX(lowest, position, 1), INDEX(highest, position, 1)
+    x = grid.figure("The variable", start + (end - start) * (number.each - 1) / (POINTS - 1), FITTING)
+
+    def vary(column: Column, held: Expr) -> Expr:
+        return IF(position.eq(numbers.index(column) + 1), x.each, held) if column in numbers else held
+
+    probabilities = _add_points(grid, family, case, vary)
+
+    # A chart would draw a point that cannot be calculated at zero, so the nearest that can stands in for it.
+    plot, usable = grid.beside(POINTS, "The points drawn"), _SCOPE["usable"]
+    plot.add("Usable", IF(_SCOPE["check"].each.eq(OK), number.each, ""), styles.FORMULA, usable)
+    nearest = IFERROR(SMALL(usable, MAX(1, SUMPRODUCT(ones(usable <= number.each)))), 1)
+    point = plot.add("Point", nearest, styles.FORMULA).each
+    along = plot.add(CHOSEN, INDEX(x, point, 1), styles.FORMULA)
+    series = []
+    for subject, p in zip(family.subjects, probabilities, strict=True):
+        header = join(f"The {fitted.model_name}, by ", CHOSEN) if fitted.is_binary else subject
+        y = plot.add(header, INDEX(p, point, 1), styles.FORMULA.showing(PERCENT))
+        series.append(Series(plot.headed[-1][0], along, y, "line"))
+    if fitted.is_binary:
+        centre, rate, slope = (INDEX(_SCOPE[each], position, 1) for each in ("mean", "rate", "slope"))
+        line = plot.figure("Straight line of least squares", rate + slope * (along.each - centre), PERCENT)
+        series.append(Series("Straight line of least squares", along, line, "dashes"))
+        form.remark(_about_the_line(centre, rate, slope))
+    _add_variables(plot.beside(len(numbers), "The variables"), numbers, fitted)
+
+    place = choice.locate(sheet.book.places).address()
+    name = numbers[0].name if len(numbers) == 1 else f"The variable chosen in {place}"
+    return Chart(f"Probability of {fitted.event_name}", Axis(name), Axis("Probability", "0%"), series)
+
+
+def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
+    z = np.abs(fitted.estimate.z_values)
+
+    def strength(column: Column) -> tuple[bool, float]:
+        terms = (term for term in fitted.study.terms if any(column.name in node.columns() for node in term))
+        return len(column.levels) > 2, round(max(z[fitted.parameters_of(term)].max() for term in terms), 6)
+
+    return max(numbers, key=strength)
+
+
+def _add_variables(grid: Grid, numbers: list[Column], fitted: Fitted) -> None:
+    summaries = [Summary(Ref(column.ref.key)) for column in numbers]
+    variables = grid.add(
+        "Variable", [column.name for column in numbers], styles.LABEL.showing("@"), _SCOPE["variables"]
+    )
+    grid.figures("Lowest", [each.lowest for each in summaries], FITTING, _SCOPE["lowest"])
+    grid.figures("Highest", [each.highest for each in summaries], FITTING, _SCOPE["highest"])
+    if fitted.is_binary:
+        mean = grid.figures("Mean", [each.total / each.count for each in summaries], FITTING, _SCOPE["mean"])
+        rates = [SUMPRODUCT(each.weights, names.OUTCOME) / each.count for each in summaries]
+        grid.figures("Mean of y", rates, PERCENT, _SCOPE["rate"])
+        slopes = [
+            SUMPRODUCT(names.ROW_WEIGHT, names.OUTCOME, each.only(each.column - mean[row, 0], 0))
+            / each.sum_of_squares(mean[row, 0])
+            for row, each in enumerate(summaries)
+        ]
+        grid.figures("Slope of y on it alone", slopes, FITTING, _SCOPE["slope"])
+    form = Form(grid.sheet, grid.end + 1, value_column=grid.column - 1, label_column=grid.column - len(grid.headed))
+    form.add("Chosen", IFERROR(MATCH(1, variables.eq(CHOSEN) * 1, 0), 1), styles.FORMULA, _SCOPE["position"])
+
+
+def _about_the_line(centre: Expr, rate: Expr, slope: Expr) -> Expr:
+    def where(probability: int) -> Expr:
+        return FIXED(centre + (probability - rate) / slope, 1)
+
+    words = join(
+        "A straight line through the 0s and 1s is the wrong model: this one passes 0% where ",
+        CHOSEN, " is ", where(0), ", and 100% at ", where(1), ".",
+    )  # fmt: skip
+    return IFERROR(
+        IF(
+            ABS(slope * (INDEX(_SCOPE["highest"], _SCOPE["position"], 1) - centre)) > 1e-4,
+            words,
+            "The straight line is flat.",
+        ),
+        "",
+    )

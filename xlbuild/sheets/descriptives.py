@@ -1,0 +1,97 @@
+"""The Describe sheet: the outcome, the numbers and the categories, before any model."""
+
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Kind, Ref
+from xlbuild.formula.functions import SQRT
+from xlbuild.sheets import names
+from xlbuild.sheets.categories import add_counts, categories
+from xlbuild.sheets.family import Family
+from xlbuild.sheets.frame import DECIMAL, PERCENT, WHOLE, Form, heading, or_unavailable, show_status
+from xlbuild.sheets.samples import Summary
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Axis, Chart, Series, Sheet
+from xlbuild.xlsx.styles import FITTING
+
+NAME = "Describe"
+_QUARTILES = {"Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75}
+
+
+def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+    heading(sheet, "Describe", "The observations in the fit, before any model.")
+    form = Form(sheet, 3, value_column=2)
+    chart = _outcome(form, fitted)
+    draw = form.room_for_charts()
+    _numbers(form, fitted)
+    draw(chart, *_categories(form, fitted, family))
+    sheet.least_widths |= {1: 26} | dict.fromkeys(range(2, 10), 14)
+    show_status(sheet, columns=9)
+
+
+def _outcome(form: Form, fitted: Fitted) -> Chart:
+    outcome = fitted.study.outcome
+    form.section("The outcome")
+    grid = form.grid(len(outcome.levels), table="outcomes")
+    levels = grid.add(outcome.name, outcome.levels, styles.LABEL.showing("@"))
+    counts = grid.add("Observations", names.OUTCOME_COUNTS.each, styles.FORMULA.showing(WHOLE))
+    shares = grid.add("Share", names.OUTCOME_SHARES.each, styles.FORMULA.showing(PERCENT))
+    if fitted.is_binary:
+        form.section("Before any predictor", table="base")
+        remark = f"Observations with {fitted.event_name}, over all observations."
+        form.add("Base probability", shares[1, 0], styles.KEY_RESULT.showing(PERCENT), remark=remark)
+        odds, remark = (
+            or_unavailable(counts[1, 0] / counts[0, 0]),
+            "The same, over those without. Odds are not a probability.",
+        )
+        form.add("Base odds", odds, styles.KEY_RESULT.showing(DECIMAL), remark=remark)
+    series = [Series("Observations", levels, counts)]
+    return Chart("How often each outcome occurs", Axis(outcome.name), Axis("Observations", WHOLE, 0), series)
+
+
+def _numbers(form: Form, fitted: Fitted) -> None:
+    """The raw numbers, then the terms that are calculated from them."""
+    study, inputs = fitted.study, fitted.study.case_inputs
+    raw = [column for column in inputs.columns if column.kind == Kind.NUMBER and column not in inputs.listed]
+    columns = [(column.name, Ref(column.ref.key)) for column in raw] + [
+        (each.label, names.DESIGN[:, k])
+        for k, each in enumerate(study.predictors)
+        if len(each.parts) == 1 and each.parts[0].level is None and each.term[0].kind != "column"
+    ]
+    if not columns:
+        return
+    summaries = [Summary(column) for _, column in columns]
+    form.section("The numbers")
+    grid = form.grid(len(columns), table="variables")
+    grid.add("Variable", [name for name, _ in columns], styles.LABEL)
+    count = grid.figures("Observations", [each.count for each in summaries], WHOLE)
+    mean = grid.figures("Mean", [each.total / count[row, 0] for row, each in enumerate(summaries)], FITTING)
+    spreads = [SQRT(each.sum_of_squares(mean[row, 0]) / (count[row, 0] - 1)) for row, each in enumerate(summaries)]
+    grid.figures("Standard deviation", spreads, FITTING)
+    grid.figures("Minimum", [each.lowest for each in summaries], FITTING)
+    shares, book = list(_QUARTILES.values()), form.sheet.book
+    quartiles = [Summary(column).quantiles(shares, name, fitted, book) for name, column in columns]
+    for header, formulas in zip(_QUARTILES, zip(*quartiles, strict=True), strict=True):
+        grid.figures(header, formulas, FITTING)
+    grid.figures("Maximum", [each.highest for each in summaries], FITTING)
+
+
+def _categories(form: Form, fitted: Fitted, family: Family) -> list[Chart]:
+    if not (found := categories(fitted)):
+        return []
+    form.section(f"{fitted.study.outcome.name} at each level")
+    grid = form.grid(sum(len(each.levels) for each in found), equations=True, table="categories")
+    counts, totals = add_counts(grid, found, family)
+    levels, first = grid.headed[1][1], 1 if fitted.is_binary else 0
+    shares = [
+        grid.figure(f"Share: {subject}", counts[:, position].each / totals.each, "0.0%")
+        for position, subject in enumerate(family.subjects, start=first)
+    ]
+    # The chart is of the predictor with the most levels that still fit in it.
+    shown = max(found, key=lambda each: len(each.levels) * (len(each.levels) <= 15))
+    top = sum(len(each.levels) for each in found[: found.index(shown)])
+    rows = slice(top, top + len(shown.levels))
+    series = [
+        Series(name, levels[rows, :], share[rows, :]) for name, share in zip(family.subjects, shares, strict=True)
+    ]
+    return [
+        Chart(f"The rate of {fitted.event_name}, by {shown.name}", Axis(shown.name), Axis("Share", "0%", 0), series)
+    ]

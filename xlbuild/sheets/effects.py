@@ -1,0 +1,115 @@
+"""Which marginal effects a model has, and how each of them moves the predictors."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlbuild.data.columns import Column
+from xlbuild.data.design import Part, Predictor, Variable
+from xlbuild.data.study import Study
+from xlbuild.formula import Expr, Kind, Literal, substitute
+from xlbuild.formula.calculus import ONE, derivative
+from xlbuild.formula.functions import multiplied
+from xlbuild.recipe import Level
+
+Moved = dict[int, Expr | None]  # a formula for some of the predictors, by their positions. None is zero
+
+
+@dataclass(frozen=True)
+class Slope:
+    """A raw number's effect, with the predictors' derivatives in it."""
+
+    name: str
+    derivatives: dict[int, Expr]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A category's effects, with the predictors' values at each of its levels, the reference first."""
+
+    levels: list[tuple[str, Moved]]
+
+
+def effects_of(study: Study) -> list[Slope | Change]:
+    """In the order of the model's terms."""
+    variables = list(study.variables.values())
+    found: dict[object, Slope | Change] = {}
+    for variable in variables:
+        columns = [study.rows.columns[name] for name in variable.node.columns()]
+        if variable.levels:
+            # Dummies of one column move together: nobody is in two bands at once.
+            fellows = [each for each in variables if each.levels and each.node.columns() == [columns[0].name]]
+            together = fellows if len(columns) == 1 else [variable]
+            if together[0] is variable:
+                found[variable] = _change(study, together, columns[0] if len(columns) == 1 else None)
+        for column in columns if not variable.levels else ():
+            if column not in found and not _has_levels(column, variables) and (slope := _slope(study, column)):
+                found[column] = slope
+    return list(found.values())
+
+
+def _has_levels(column: Column, variables: Sequence[Variable]) -> bool:
+    """Whether it is a category, or 0s and 1s, and enters the model as such."""
+    alone = any(each.levels and each.node.columns() == [column.name] for each in variables)
+    return alone and (column.kind != Kind.NUMBER or len(column.levels) == 2)
+
+
+def _slope(study: Study, column: Column) -> Slope | None:
+    derivatives = {k: d for k, each in enumerate(study.predictors) if (d := derivative(each.expr, column.ref.key))}
+    named = (each.name for each in study.variables.values() if each.node.kind == "column" and each.number is not None
+             and each.node.value == column.name)  # fmt: skip
+    return Slope(next(named, column.name), derivatives) if derivatives else None
+
+
+def _change(study: Study, together: Sequence[Variable], column: Column | None) -> Change:
+    others = [each for each in study.variables.values() if each not in together]
+    if not (column and _has_levels(column, together) and any(column.name in each.node.columns() for each in others)):
+        column = None  # no other term reads it, so its own value does not matter
+    settings = list(_settings(study, together, column))
+    levels = []
+    for position, (chosen, raw) in enumerate(settings):
+        differing = [each for each in together if chosen[each] != settings[0][0][each]]
+        words = [_named(each, chosen[each]) for each in (differing if position else together)]
+        moved: Moved = {
+            k: _value(predictor, chosen, raw)
+            for k, predictor in enumerate(study.predictors)
+            if any(
+                p.variable in chosen or (column and column.name in p.variable.node.columns()) for p in predictor.parts
+            )
+        }
+        levels.append((" and ".join(words) or f"{column and column.name} = {next(iter(raw.values())).value}", moved))
+    return Change(levels)
+
+
+def _settings(
+    study: Study, together: Sequence[Variable], column: Column | None
+) -> Iterator[tuple[dict[Variable, Level], dict[str, Literal]]]:
+    """The combinations of levels that occur, and with each the raw value, if other terms read it."""
+    codes = [sum(n * study.rows.floats(test) for n, test in enumerate(each.levels.values())) for each in together]
+    key = np.zeros(len(study.rows))
+    for code in [*codes, *([column.values.numbers] if column else [])]:
+        distinct, ranks = np.unique(code, return_inverse=True)
+        key = np.unique(key * len(distinct) + ranks, return_inverse=True)[1].astype(float)
+    for row in np.unique(key, return_index=True)[1]:
+        chosen = {
+            each: list(each.levels)[int(np.asarray(code)[row])] for each, code in zip(together, codes, strict=True)
+        }
+        value = column.values[row].item() if column else None
+        yield chosen, {column.ref.key: Literal("" if value is None else value)} if column else {}
+
+
+def _named(variable: Variable, level: Level) -> str:
+    if variable.number is None:
+        return variable.labels[level]
+    return variable.name if level else f"{variable.name} = 0"
+
+
+def _value(predictor: Predictor, chosen: dict[Variable, Level], raw: dict[str, Literal]) -> Expr | None:
+    def is_set(part: Part) -> bool:
+        return part.variable in chosen
+
+    if any(part.level != chosen[part.variable] for part in filter(is_set, predictor.parts)):
+        return None
+    rest = [substitute(part.expr, raw) for part in predictor.parts if not is_set(part)]
+    return multiplied(rest) if rest else ONE

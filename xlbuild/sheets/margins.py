@@ -1,0 +1,213 @@
+"""The Margins sheet: the working for average marginal effects and their delta-method standard errors."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby, product
+from operator import itemgetter
+from typing import NamedTuple
+
+from xlbuild.data.inputs import OK
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.formula.calculus import ONE
+from xlbuild.formula.functions import ABS, MMULT, NORMSDIST, SQRT, SUMPRODUCT, added
+from xlbuild.sheets import names
+from xlbuild.sheets.effects import Change, Moved, Slope, effects_of
+from xlbuild.sheets.family import MODEL, Family, Scope, Slopes, weighted_sums
+from xlbuild.sheets.frame import P_VALUE, Form, Grid, close_working_sheet, or_unavailable, working_sheet
+from xlbuild.sheets.names import COEFFICIENTS, DESIGN, OBSERVATIONS, ROW_WEIGHT
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.styles import FITTING
+
+NAME = "Margins"
+
+
+@dataclass(frozen=True)
+class _Supposed(Scope):
+    """The fit's own rows, with some predictors set to other values."""
+
+    moved: Moved = field(default_factory=dict)
+
+    def index(self, group: slice) -> Expr:
+        kept = [
+            SUMPRODUCT(self.coefficients[:, _shifted(run, group)], self.design[:, run].each_row)
+            for run, is_moved in _runs(range(group.stop - group.start), self.moved.__contains__)
+            if not is_moved
+        ]
+        new = [_times(self.coefficients[0, group.start + k], _each(x)) for k, x in self.moved.items() if x]
+        return added(kept + new) if kept or new else Literal(0)
+
+
+class _Mean(NamedTuple):
+    """An average over the rows in the fit, and its gradient in the coefficients."""
+
+    label: str
+    value: Expr
+    gradient: list[tuple[Expr, int]]  # formulas side by side, each with its width
+
+
+class _Effect(NamedTuple):
+    variable: str
+    change: str
+    subject: str
+    mean: int  # by its position
+    less: int | None = None
+
+
+def add_effects(form: Form, fitted: Fitted, family: Family) -> None:
+    """The table on Results, and the sheet behind it."""
+    grid = working_sheet(
+        form.sheet.book.sheets[NAME],
+        len(fitted.study.rows),
+        "The working for the marginal effects",
+        "For a number: how fast each predictor changes with it. For a category: each row as if it had each level.",
+        "The table to the right averages over the rows. An average's gradient gives its standard error on Results.",
+    )
+    means: list[_Mean] = []
+    effects: list[_Effect] = []
+    found, count = effects_of(fitted.study), len(family.subjects)
+    if any(isinstance(each, Slope) for each in found):
+        family.add_for_slopes(grid, MODEL, bends=True)
+    for effect in found:
+        first = len(means)
+        if isinstance(effect, Slope):
+            means += _rates(grid, family, effect)
+            effects += [_Effect(effect.name, "per unit", name, first + j) for j, name in enumerate(family.subjects)]
+            continue
+        means += _levels(grid, family, effect)
+        (reference, _), *others = effect.levels
+        against = (
+            "1 against 0" if reference.endswith(" = 0") and others[0][0] == reference[:-4] else f"against {reference}"
+        )
+        effects += [
+            _Effect(label, against, name, first + count * level + j, first + j)
+            for (level, (label, _)), (j, name) in product(enumerate(others, start=1), enumerate(family.subjects))
+        ]
+    values, gradients = _averages(grid.beside(len(means), "The averages, and their gradients"), means)
+    close_working_sheet(grid.sheet)
+    _table(form, fitted, effects, values, gradients)
+
+
+def _rates(grid: Grid, family: Family, effect: Slope) -> Iterator[_Mean]:
+    """The chain rule: each index's pull is Σ b ∂x, and a probability's rate is Σ slope × pull."""
+    predictors = family.fitted.study.predictors
+    moves = _as_columns(grid, effect.derivatives, lambda k: f"∂({predictors[k].label}) / ∂{effect.name}")
+    pulls: list[Expr] = []
+    for group in family.equation_groups:
+        terms = [_times(COEFFICIENTS[0, group.start + k], _each(dx)) for k, dx in moves.items() if dx]
+        if list(moves.values()) != [ONE]:
+            terms = [grid.figure(f"∂z / ∂{effect.name}", added(terms), FITTING, equation="Σ b ∂x")]
+        pulls += terms
+    for subject, name in enumerate(family.subjects):
+        slopes, bends = family.slopes(MODEL, subject), family.bends(MODEL, subject, pulls)
+
+        def entry(equation: int, k: int, slopes: Slopes = slopes, bends: Slopes = bends) -> Expr | None:
+            slope, bend, dx = slopes[equation], bends[equation], moves[k]
+            return slope and bend and dx and bend * DESIGN[:, k] + _times(slope, dx)
+
+        rate = added(slope * pull for slope, pull in zip(slopes, pulls, strict=False) if slope)
+        yield _Mean(f"∂P({name}) / ∂{effect.name}", _mean(rate), _gradient(family, bends, moves, entry))
+
+
+def _levels(grid: Grid, family: Family, effect: Change) -> Iterator[_Mean]:
+    predictors = family.fitted.study.predictors
+    for label, formulas in effect.levels:
+        grid.sheet.put(grid.header_row - 2, grid.column, f"If {label}", styles.CAPTION)
+        moved = _as_columns(grid, formulas, lambda k: predictors[k].label)
+        scope = _Supposed(f"margins from column {grid.column}", moved=moved)
+        family.add_index(grid, scope)
+        grid.sheet.span(family.add_probabilities(grid, scope), scope.probabilities)
+        family.add_for_slopes(grid, scope)
+        for subject, name in enumerate(family.subjects):
+            slopes = family.slopes(scope, subject)
+
+            def entry(equation: int, k: int, slopes: Slopes = slopes, moved: Moved = moved) -> Expr | None:
+                slope, x = slopes[equation], moved[k]
+                return slope and x and _times(slope, x)
+
+            mean = _mean(scope.probabilities[:, subject])
+            yield _Mean(f"P({name}) if {label}", mean, _gradient(family, slopes, moved, entry))
+
+
+def _as_columns(grid: Grid, formulas: Mapping[int, Expr | None], header: Callable[[int], str]) -> Moved:
+    """Each formula that varies gets a column, which is 0 in a row that cannot be used."""
+    grid.only_if, grid.otherwise = names.ROW_CHECK.each.eq(OK), 0
+    columns = {k: x if x in (None, ONE) else x and grid.figure(header(k), x, FITTING) for k, x in formulas.items()}
+    grid.only_if = None
+    return columns
+
+
+def _gradient(
+    family: Family, slopes: Slopes, moved: Moved, entry: Callable[[int, int], Expr | None]
+) -> list[tuple[Expr, int]]:
+    """The mean of slope × predictor, but for the moved predictors, whose `entry` is their own."""
+    equations = len(family.equation_groups)
+    pieces: list[tuple[Expr | None, int]] = []
+    for equation, slope in enumerate(slopes[:equations]):
+        for run, is_moved in _runs(range(family.width), moved.__contains__):
+            if is_moved:
+                pieces += [((cell := entry(equation, k)) and _mean(cell), 1) for k in range(run.start, run.stop)]
+            else:
+                sums = slope and weighted_sums(ROW_WEIGHT * slope, DESIGN[:, run]) / OBSERVATIONS
+                pieces.append((sums, run.stop - run.start))
+    pieces += [(slope and _mean(slope), 1) for slope in slopes[equations:]]
+    # Zeros that lie side by side make one block.
+    return [(each or Literal(0), sum(width for _, width in run)) for each, run in groupby(pieces, itemgetter(0))]
+
+
+def _averages(grid: Grid, means: list[_Mean]) -> tuple[Ref, list[Ref]]:
+    sheet, style = grid.sheet, styles.FORMULA.showing(FITTING)
+    grid.add("Average of", [mean.label for mean in means], styles.LABEL)
+    values = grid.figures("Value", [mean.value for mean in means], FITTING)
+    size = sum(width for _, width in means[0].gradient)
+    sheet.put(grid.header_row, grid.column, names.TERM_NAMES.each, styles.HEADER, (1, size))
+    gradients = []
+    for row, mean in enumerate(means, start=grid.header_row + 1):
+        column, blocks = grid.column, []
+        for formula, width in mean.gradient:
+            safe = formula if isinstance(formula, Literal) else or_unavailable(formula)
+            blocks.append(sheet.put(row, column, safe, style, (1, width)))
+            column += width
+        gradients.append(sheet.span(blocks))
+    return values, gradients
+
+
+def _table(form: Form, fitted: Fitted, effects: list[_Effect], values: Ref, gradients: list[Ref]) -> None:
+    def of(effect: _Effect, part: Callable[[int], Expr]) -> Expr:
+        return part(effect.mean) if effect.less is None else part(effect.mean) - part(effect.less)
+
+    grid = form.grid(len(effects), equations=True, table="marginal_effects")
+    grid.count("No.")
+    labels = [each.variable if fitted.is_binary else f"{each.subject}: {each.variable}" for each in effects]
+    grid.add("Variable", labels, styles.LABEL)
+    changes = [of(each, lambda position: values[position, 0]) for each in effects]
+    effect = grid.figures("Effect", changes, FITTING, names.MARGINAL_EFFECTS).each
+    form.sheet.put(grid.header_row - 1, grid.column, "√(g C g′)", styles.EQUATION)
+    spreads = [SQRT(SUMPRODUCT(MMULT(g := of(each, gradients.__getitem__), names.COVARIANCE), g)) for each in effects]
+    error = grid.figures("Standard error", spreads, FITTING).each
+    grid.figure("p-value", 2 * NORMSDIST(-ABS(effect / error)), P_VALUE)
+    grid.figure("Lower limit", effect - names.CRITICAL_VALUE * error, FITTING)
+    grid.figure("Upper limit", effect + names.CRITICAL_VALUE * error, FITTING)
+    grid.sentences("Change", [each.change for each in effects], last_column=10)
+
+
+def _mean(column: Expr) -> Expr:
+    return SUMPRODUCT(ROW_WEIGHT, column) / OBSERVATIONS
+
+
+def _times(left: Expr, right: Expr) -> Expr:
+    return left if right is ONE else left * right
+
+
+def _each(column: Expr) -> Expr:
+    return column.each if isinstance(column, Ref) else column
+
+
+def _shifted(run: slice, group: slice) -> slice:
+    return slice(group.start + run.start, group.start + run.stop)
+
+
+def _runs(positions: range, key: Callable[[int], bool]) -> Iterator[tuple[slice, bool]]:
+    for value, run in groupby(positions, key):
+        members = list(run)
+        yield slice(members[0], members[-1] + 1), value

@@ -1,0 +1,154 @@
+"""The Ranks sheet: the rows in the model's order, which the ROC curve and the groups of Validation need."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.formula.functions import (
+    ABS,
+    FREQUENCY,
+    IF,
+    IFERROR,
+    INDEX,
+    INT,
+    MATCH,
+    MAX,
+    PERCENTILE,
+    RANK,
+    ROUND,
+    RUNNING_TOTAL,
+    SUM,
+    SUMIF,
+    SUMPRODUCT,
+    TANH,
+    added,
+    first_of,
+)
+from xlbuild.sheets import names
+from xlbuild.sheets.family import NUMBER, Family
+from xlbuild.sheets.frame import DECIMAL, PERCENT, WHOLE, Grid
+from xlbuild.sheets.samples import Summary, samples
+from xlbuild.xlsx import styles
+
+NAME = "Ranks"
+EXACT_UP_TO = 5_000  # rows: a rank for each costs time by their square
+GROUPS, PLOTTED = 10, 200
+# Both are odd, so that no edge falls on a value that many rows share. SUMIF is slower than FREQUENCY.
+STRETCHES, BINS_IN_EACH, WEIGHTED_BINS_IN_EACH = 49, 101, 41
+DIGITS, FAR = 11, 1e9
+
+SCORE = Ref("Score", defined=True)
+_KNOTS = Ref("knots")
+
+
+class Roc(NamedTuple):
+    area: Expr
+    largest_gap: Expr
+    false_alarms: Ref
+    hits: Ref
+
+
+def add_scores(grid: Grid, fitted: Fitted, family: Family) -> None:
+    """Rounded, so that rows that tie do so in every program."""
+    score, name = family.ranking
+    is_used = added(weights.each for weights in samples(fitted).values()) > 0
+    grid.add(name, IFERROR(IF(is_used, ROUND(score, DIGITS), ""), ""), NUMBER, SCORE, "rounded")
+
+
+def add_edges(grid: Grid, fitted: Fitted) -> Ref:
+    """The deciles of the fit, as the edges of groups that are closed on the right, with the outer ones open."""
+    shares = [group / GROUPS for group in range(GROUPS + 1)]
+    summary = Summary(SCORE)
+    inner = summary.quantiles(shares[1:-1], "The deciles of the index", fitted, grid.sheet.book)
+    grid.add("Share", shares, styles.COUNTER.showing("0%"))
+    cuts = grid.figures("Decile", [summary.lowest, *inner, summary.highest], DECIMAL)
+    cut, slack = cuts.each, Literal(10.0 ** -(DIGITS + 1))
+    edge = first_of((cut < cuts[0, 0] + slack, -FAR), (cut > cuts[GROUPS, 0] - slack, FAR), otherwise=cut + slack)
+    return grid.figure("Edge", edge, "General")
+
+
+def is_exact(fitted: Fitted) -> bool:
+    return len(fitted.study.rows) <= EXACT_UP_TO
+
+
+def add_rocs(grid: Grid, fitted: Fitted) -> tuple[dict[str, Roc], Grid]:
+    """After the scores. Also gives the last table, for others to stand beside."""
+    bins = WEIGHTED_BINS_IN_EACH if fitted.study.frequencies else BINS_IN_EACH
+    count = grid.rows if is_exact(fitted) else STRETCHES * bins
+    rank = _add_ranks(grid) if is_exact(fitted) else _add_bins(grid, bins)
+    parts = {
+        f"{part}: {kind}": (weights, y)
+        for part, weights in samples(fitted).items()
+        for kind, y in [("events", 1), ("others", 0)]
+    }
+    amounts = {
+        header: grid.add(header, weights.each * (names.OUTCOME.each if y else 1 - names.OUTCOME.each), _COUNT)
+        for header, (weights, y) in (parts.items() if fitted.study.frequencies else ())
+    }
+    table = grid if is_exact(fitted) else _add_knots(grid)
+    table = table.beside(count, "From the highest rank down")
+    number = table.count("Rank" if is_exact(fitted) else "Bin")
+    columns = []
+    for header, (weights, y) in parts.items():
+        if amounts:
+            formula = SUMIF(rank, number.each, amounts[header])
+        else:
+            formula = FREQUENCY(IF(weights * names.OUTCOME.eq(y) > 0, rank, ""), number)
+        columns.append(table.figure(header, formula, WHOLE))
+    totals = [
+        table.add(f"{header} so far", RUNNING_TOTAL(each.each), _COUNT)
+        for header, each in zip(parts, columns, strict=True)
+    ]
+    return _add_curves(table, samples(fitted), columns, totals)
+
+
+_COUNT = styles.FORMULA.showing(WHOLE)
+
+
+def _add_ranks(grid: Grid) -> Ref:
+    return grid.add("Rank", IF(SCORE.each.eq(""), "", RANK(SCORE.each, SCORE)), styles.FORMULA, equation="1 is highest")
+
+
+def _add_bins(grid: Grid, bins: int) -> Ref:
+    """Nearly a rank: the stretch between two percentiles that a row is in, and how far along it."""
+    grid.only_if = SCORE.each.ne("")
+    squashed = grid.add("Squashed", TANH(SCORE.each / 2), NUMBER, equation="tanh(z / 2)").each
+    stretch = grid.add("Stretch", MATCH(squashed, _KNOTS, 1), styles.FORMULA).each
+    start, end = INDEX(_KNOTS, stretch, 1), INDEX(_KNOTS, stretch + 1, 1)
+    along = INT(bins * (squashed - start) / (end - start))
+    ranks = grid.add("Bin", bins * (STRETCHES + 1 - stretch) - along, styles.FORMULA, equation="1 is highest")
+    grid.only_if = None
+    return ranks
+
+
+def _add_knots(grid: Grid) -> Grid:
+    """Closer together in the tails, where rare events gather."""
+    table, steps = grid.beside(STRETCHES + 1, "The stretches"), np.linspace(0, 1, STRETCHES + 1)
+    share = table.add("Share", ((1 - np.cos(np.pi * steps)) / 2).round(4), styles.COUNTER.showing(PERCENT)).each
+    nudge = table.add("Nudge, to part ties", (2 * steps - 1) * 1e-8, styles.COUNTER.showing("0.0E+00")).each
+    table.figure("Start", TANH(PERCENTILE(SCORE, share) / 2) + nudge, DECIMAL, _KNOTS)
+    return table
+
+
+def _add_curves(
+    table: Grid, parts: Mapping[str, Ref], columns: list[Ref], totals: list[Ref]
+) -> tuple[dict[str, Roc], Grid]:
+    points = min(table.rows, PLOTTED)
+    plot = table.beside(points + 1, "The ROC curve")
+    rank = plot.add("Down to", np.linspace(0, table.rows, points + 1).round(), styles.COUNTER).each
+    rocs = {}
+    for number, part in enumerate(parts):
+        (events, others), (hits, alarms) = columns[2 * number : 2 * number + 2], totals[2 * number : 2 * number + 2]
+        x, y = (
+            plot.figure(
+                f"{part}: {header}", IF(rank > 0, INDEX(so_far, rank, 1), 0) / so_far[table.rows - 1, 0], PERCENT
+            )
+            for header, so_far in [("1 − specificity", alarms), ("sensitivity", hits)]
+        )
+        # Each other row is outranked by the events above it, and by half of those that it ties with.
+        area = SUMPRODUCT(others, hits - events / 2) / SUM(events) / SUM(others)
+        rocs[part] = Roc(area, MAX(ABS(hits / SUM(events) - alarms / SUM(others))), x, y)
+    return rocs, plot

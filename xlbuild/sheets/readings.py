@@ -1,0 +1,104 @@
+"""A sentence for each coefficient, which follows the numbers."""
+
+import math
+
+import numpy as np
+
+from xlbuild.data.design import Part, Predictor, Variable
+from xlbuild.data.study import Study
+from xlbuild.errors import listed
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Literal, Operand
+from xlbuild.formula.functions import ABS, EXP, FIXED, IF, LN, first_of, join
+from xlbuild.formula.values import as_text
+from xlbuild.sheets import names
+from xlbuild.sheets.family import Binary, Family
+from xlbuild.sheets.frame import in_percent
+from xlbuild.sheets.ordered import Ordered
+
+_NEGLIGIBLE = 0.0005  # it would show as 0.0% or 0.000
+_VAST = 6.9  # as log-odds: about a thousandfold
+
+
+def readings(fitted: Fitted, family: Family) -> list[Expr]:
+    study, sentences = fitted.study, []
+    for group, subject in zip(family.equation_groups, _subjects(fitted), strict=True):
+        for position, predictor in enumerate(study.predictors, start=group.start):
+            sentences.append(_reading(predictor, position, subject, family))
+    if isinstance(family, Ordered):
+        for position, level in enumerate(study.outcome.levels[:-1], start=family.width):
+            chance = in_percent(family.link.cdf(names.COEFFICIENTS[0, position]))
+            sentences.append(join(f"With every term at 0, the chance of {level} or a lower outcome is ", chance, "."))
+    return sentences
+
+
+def _subjects(fitted: Fitted) -> list[str]:
+    outcome = fitted.study.outcome
+    if fitted.is_binary:
+        return [fitted.event_name]
+    if fitted.likelihood.outcome_kind == "ordered":
+        return [f"a higher {outcome.name}"]
+    base = outcome.levels[outcome.base]
+    return [f"{level} rather than {base}" for level in outcome.levels if level != base]
+
+
+def _reading(predictor: Predictor, position: int, subject: str, family: Family) -> Expr:
+    study, has_odds = family.fitted.study, family.fitted.likelihood.has_odds_ratios
+    b: Expr = names.COEFFICIENTS[0, position]
+    changes = [part for part in predictor.parts if part.is_contrast]
+    where = [part.label for part in predictor.parts if not part.is_contrast]
+    if not changes:
+        opening = f"Where {listed(where)} and every other term is 0" if where else "With every other term at 0"
+        figure = join(IF(b < -_NEGLIGIBLE, "−", ""), FIXED(ABS(b), 3))
+        chance: list[Operand] = (
+            [", a probability of ", in_percent(family.link.cdf(b))] if isinstance(family, Binary) else []
+        )
+        scale = f"the log-odds of {subject} are" if has_odds else f"the index for {subject} is"
+        return join(f"{opening}, {scale} ", figure, *chance, ".")
+    if twin := next(filter(None, (_twin(part.variable, study) for part in changes)), None):
+        return Literal(f"It cannot change while {twin.name} stays the same, so read the marginal effect instead.")
+
+    wider = (term for term in study.terms if set(term) > set(predictor.term))
+    partners = dict.fromkeys(study.variables[node] for term in wider for node in term if node not in predictor.term)
+    where += [each.labels[each.reference] if each.number is None else f"{each.name} is 0" for each in partners]
+    (first, *others), sizes = zip(*(_step(part, study) for part in changes), strict=True)
+    for size in filter(None, sizes):
+        b = b * size
+    target = f"the odds of {subject}" if has_odds else f"the index for {subject}"
+    if others:
+        first, target = listed(others), f"the {'odds ratio' if has_odds else 'effect on the index'} of {first}"
+        first = first if len(others) == 1 else f"the interplay of {first}"
+    first = f"where {listed(where)}, {first}" if where else first
+    if first.startswith(("where ", "an increase", "a 10%", "the interplay")):
+        first = first[0].upper() + first[1:]
+    amount: Operand = FIXED(ABS(b), 3)
+    if has_odds:
+        amount = first_of(
+            (b > _VAST, "over 99,000%"), (b < -_VAST, "over 99.8%"), otherwise=in_percent(ABS(EXP(b) - 1))
+        )
+    moves = join(IF(b > 0, " raises ", " lowers "), f"{target} by ", amount)
+    doubt = IF(names.P_VALUES[0, position] < names.SIGNIFICANCE_LEVEL, ".", ", which may be chance.")
+    return join(first, IF(ABS(b) < _NEGLIGIBLE, f" hardly changes {target}.", join(moves, doubt)))
+
+
+def _twin(variable: Variable, study: Study) -> Variable | None:
+    """Another function of the same columns, as age squared is of age."""
+    numbers = [each for each in study.variables.values() if not each.levels and each is not variable]
+    twins = (each for each in numbers if set(each.node.columns()) == set(variable.node.columns()))
+    return None if variable.levels else next(twins, None)
+
+
+def _step(part: Part, study: Study) -> tuple[str, Operand | None]:
+    """A change in words, and what it adds to the part if that is not 1."""
+    variable = part.variable
+    if variable.number is None:
+        return f"{part.label} (against {as_text(variable.reference)})", None
+    if variable.levels:
+        return part.label + " (1 against 0)" * (variable.node.kind == "column"), None
+    node = variable.node.arguments[0] if variable.node.is_call("I") else variable.node
+    if node.is_call("log"):
+        return f"a 10% increase in {node.arguments[0].text.replace('`', '')}", LN(1.1)
+    # A unit, unless that is far too small or too large a step for this variable.
+    spread = float(np.std(study.rows.floats(part.expr)))
+    size = 1.0 if 0.25 <= spread < 300 or not spread else 10.0 ** math.floor(math.log10(spread))
+    return f"an increase of {size:,.15g} in {part.label}", None if size == 1 else size

@@ -1,0 +1,85 @@
+"""The rows in the fit and those held out, and the summaries of a column over either."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Ref
+from xlbuild.formula.functions import COUNT, IF, INT, MAX, MIN, PERCENTILE, SMALL, SUMPRODUCT
+from xlbuild.sheets.frame import Form, heading, show_status
+from xlbuild.sheets.names import HOLDOUT_WEIGHT, ROW_WEIGHT
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Book
+
+QUANTILES = "Quantiles"
+
+
+def samples(fitted: Fitted) -> dict[str, Ref]:
+    """Each part's name, with its weights."""
+    return {"In the fit": ROW_WEIGHT} | ({} if fitted.study.held is None else {"Held out": HOLDOUT_WEIGHT})
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of a column of numbers over the fit. A blank is passed over, and so is all that a row left out may hold."""
+
+    column: Ref
+
+    @property
+    def weights(self) -> Expr:
+        return ROW_WEIGHT * self.column.ne("")
+
+    def only(self, numbers: Expr, otherwise: float | str = "") -> Expr:
+        return IF(self.weights > 0, numbers, otherwise)
+
+    @property
+    def count(self) -> Expr:
+        return SUMPRODUCT(self.weights)
+
+    @property
+    def total(self) -> Expr:
+        return SUMPRODUCT(ROW_WEIGHT, self.column)
+
+    @property
+    def lowest(self) -> Expr:
+        return MIN(self.only(self.column))
+
+    @property
+    def highest(self) -> Expr:
+        return MAX(self.only(self.column))
+
+    def sum_of_squares(self, mean: Expr) -> Expr:
+        return SUMPRODUCT(ROW_WEIGHT, self.only((self.column - mean) ** 2, 0))
+
+    def quantiles(self, shares: Sequence[float], name: str, fitted: Fitted, book: Book) -> list[Expr]:
+        """With weights or trials, those of the same data in single rows."""
+        if not fitted.study.frequencies:
+            return [PERCENTILE(self.only(self.column), share) for share in shares]
+        sheet, count = book.sheets[QUANTILES], len(shares)
+        if not sheet.blocks:
+            heading(
+                sheet,
+                "Quantiles of weighted rows",
+                "PERCENTILE takes no weights, so each line seeks the observation in a given place in the order.",
+                "It skips rows in sorted order, half as many each time, for as long as it stays short of that place.",
+            )
+            show_status(sheet, columns=14)
+        form = Form(sheet, sheet.extent.last_row + 1, value_column=2)
+        form.section(name)
+        grid = form.grid(2 * count)
+        share = grid.add("Share", [*shares, *shares], styles.COUNTER.showing("0%")).each
+        after = grid.add("Next one?", [0] * count + [1] * count, styles.COUNTER).each
+        exact = grid.figure("Exact place", 1 + share * (self.count - 1), "#,##0.00")
+        place = grid.figure("Place", MIN(INT(exact.each + 1e-9) + after, self.count), "#,##0").each
+        skipped: Expr = grid.add("Rows skipped", 0, styles.COUNTER).each
+        for step in (2**power for power in reversed(range(math.ceil(math.log2(len(fitted.study.rows)))))):
+            reached = SMALL(self.column, MIN(skipped + step, COUNT(self.column)))
+            is_short = SUMPRODUCT(self.weights * (self.column <= reached)) < place
+            skipped = grid.figure(f"Try {step:,} more", skipped + step * is_short, "#,##0").each
+        value = grid.figure("Value", SMALL(self.column, skipped + 1), "General")
+        sheet.least_widths |= dict.fromkeys(range(1, 15), 11)
+        return [
+            value[row, 0] + (exact[row, 0] - place[row, 0]) * (value[count + row, 0] - value[row, 0])
+            for row in range(count)
+        ]

@@ -1,0 +1,315 @@
+"""The Validation sheet: how well the model ranks and classifies, and whether its probabilities come true."""
+
+from collections.abc import Callable, Mapping
+
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Ref
+from xlbuild.formula.functions import (
+    CHIDIST,
+    IF,
+    INDEX,
+    LN,
+    MATCH,
+    MAX,
+    SUM,
+    SUMPRODUCT,
+    TRANSPOSE,
+    added,
+    first_of,
+    join,
+    ones,
+)
+from xlbuild.sheets import names, ranks, residuals
+from xlbuild.sheets.family import Family
+from xlbuild.sheets.frame import (
+    DECIMAL,
+    P_VALUE,
+    TIE,
+    UNAVAILABLE,
+    WHOLE,
+    Form,
+    Grid,
+    close_working_sheet,
+    heading,
+    or_unavailable,
+    show_status,
+    verdict,
+    working_sheet,
+)
+from xlbuild.sheets.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
+from xlbuild.sheets.samples import samples
+from xlbuild.sheets.significance import CHI_SQUARE
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Axis, Chart, Series, Sheet
+
+NAME = "Validation"
+LAST_COLUMN = 9
+SHARE = "0.0%"
+SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25
+
+Measure = tuple[str, Callable[[str], Expr], str, str]  # its name, its formula for a part, its format, what it tells
+
+
+def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+    heading(sheet, "Validation")
+    sheet.least_widths |= {1: 28} | dict.fromkeys(range(2, LAST_COLUMN + 1), 14)
+    rows = working_sheet(
+        sheet.book.sheets[ranks.NAME],
+        len(fitted.study.rows),
+        "The working for Validation",
+        "The rows in the model's order. The tables to the right count them by rank, and cut them at the deciles.",
+    )
+    ranks.add_scores(rows, fitted, family)
+    if residuals.NAME not in sheet.book.sheets:
+        residuals.add_residuals(rows, fitted, family)
+    form = Form(sheet, 2, value_column=2)
+    if fitted.is_binary:
+        rocs, last = ranks.add_rocs(rows, fitted)
+        edges = ranks.add_edges(last := last.beside(ranks.GROUPS + 1, "The groups"), fitted)
+        _measures(form, fitted, _ranking(fitted, rocs) + _classifying(fitted, family))
+        draw = form.room_for_charts()
+        _tests(form, fitted, family)
+        _confusion(form, fitted, family)
+        draw(
+            _roc_chart(rocs), _hosmer_lemeshow(form, fitted, edges, last.beside(ranks.GROUPS, "The calibration chart"))
+        )
+    else:
+        _measures(form, fitted, _classifying(fitted, family))
+        draw = form.room_for_charts()
+        _tests(form, fitted, family)
+        draw(_confusion(form, fitted, family))
+        edges = ranks.add_edges(rows.beside(ranks.GROUPS + 1, "The groups"), fitted)
+    if fitted.study.held is not None:
+        _stability(form, edges)
+    close_working_sheet(rows.sheet)
+    show_status(sheet, columns=LAST_COLUMN)
+
+
+def _measures(form: Form, fitted: Fitted, measures: list[Measure]) -> None:
+    form.section("How well does it predict?")
+    if fitted.study.held is None:
+        form.remark("On the rows that it was fitted to, which flatters it. Build with --holdout to test it on others.")
+    else:
+        form.remark("The model never saw the rows held out, so their column is the fair test.")
+    grid = form.grid(len(measures), table="accuracy")
+    grid.add("Measure", [name for name, *_ in measures], styles.LABEL)
+    for part in samples(fitted):
+        top = form.sheet.put(grid.header_row, grid.column, part, styles.HEADER)
+        cells = [
+            form.sheet.put(
+                row,
+                grid.column,
+                or_unavailable(formula(part)),
+                styles.KEY_RESULT.showing(number_format),
+                name=_cell(name, part),
+            )
+            for row, (name, formula, number_format, _) in enumerate(measures, start=grid.header_row + 1)
+        ]
+        grid.headed.append((top, form.sheet.span(cells)))
+        grid.column += 1
+    grid.sentences("What it tells", [meaning for *_, meaning in measures], LAST_COLUMN)
+
+
+def _cell(measure: str, part: str) -> Ref:
+    if measure.startswith("AUC"):
+        return names.AREA_UNDER_ROC if part == "In the fit" else names.HOLDOUT_AREA_UNDER_ROC
+    return Ref(f"{measure}, {part}")
+
+
+def _ranking(fitted: Fitted, rocs: Mapping[str, ranks.Roc]) -> list[Measure]:
+    binned = "" if ranks.is_exact(fitted) else " (binned)"
+    pair = "The chance that an event is ranked above another row. A coin scores 0.5."
+    return [
+        (f"AUC{binned}", lambda part: rocs[part].area, DECIMAL, pair + " To within 0.0001." * bool(binned)),
+        (f"Gini{binned}", lambda part: 2 * _cell("AUC", part) - 1, DECIMAL, "2 × AUC − 1, so that a coin scores 0."),
+        (
+            f"KS{binned}",
+            lambda part: rocs[part].largest_gap,
+            DECIMAL,
+            "The ROC curve's greatest distance from the coin's line.",
+        ),
+    ]
+
+
+def _classifying(fitted: Fitted, family: Family) -> list[Measure]:
+    weights, p = samples(fitted), PROBABILITIES
+
+    def table(part: str) -> Ref:
+        return Ref(f"confusion, {part}")
+
+    def count(part: str) -> Expr:
+        return _cell("Observations", part)
+
+    def right(part: str) -> Expr:
+        return added(table(part)[level, level] for level in range(len(family.levels))) / count(part)
+
+    if fitted.is_binary:
+        squares = OUTCOME * (1 - p) ** 2 + (1 - OUTCOME) * p**2
+    else:
+        squares = (OUTCOME.eq(TRANSPOSE(names.OUTCOME_CODES)) - p) ** 2
+
+    def brier(part: str) -> Expr:
+        return SUMPRODUCT(weights[part] * squares) / count(part)
+
+    def rate(cell: tuple[int, int], among: tuple[int | slice, int | slice]) -> Callable[[str], Expr]:
+        return lambda part: table(part)[cell] / SUM(table(part)[among])
+
+    every = slice(None)
+    at_cutoff: list[Measure] = [
+        ("Sensitivity", rate((1, 1), (every, 1)), SHARE, "Of the events, the share that it predicts."),
+        ("Specificity", rate((0, 0), (every, 0)), SHARE, "Of the others, the share that it clears."),
+        ("Precision", rate((1, 1), (1, every)), SHARE, "Of the events that it predicts, the share that happen."),
+    ]
+    return [
+        ("Brier score", brier, DECIMAL, "The probabilities' mean squared error. Lower is better."),
+        ("Accuracy", right, SHARE, "The share of outcomes that it predicts" + ", at the cutoff." * fitted.is_binary),
+        *at_cutoff * fitted.is_binary,
+        ("Observations", lambda part: SUM(weights[part]), WHOLE, ""),
+    ]
+
+
+def _confusion(form: Form, fitted: Fitted, family: Family) -> Chart:
+    sheet, levels, first = form.sheet, family.levels, fitted.study.outcome.first_code
+    form.section("Predicted against actual")
+    if fitted.is_binary:
+        remark = f"Type another in {names.CUTOFF.locate(sheet.book.places)}. From it up, {levels[1]} is predicted."
+        form.add("Cutoff", names.CUTOFF, styles.FORMULA.showing("0.00%"), remark=remark)
+        predicted = [PROBABILITIES < names.CUTOFF - TIE, PROBABILITIES >= names.CUTOFF - TIE]
+    else:
+        form.remark("The outcome predicted is the likeliest.")
+        predicted = [names.PREDICTED.eq(level) for level in levels]
+    series = []
+    for part, weights in samples(fitted).items():
+        form.row += 1
+        grid = form.grid(len(levels), table="confusion" if weights is ROW_WEIGHT else "holdout_confusion")
+        grid.add(part, [f"Predicted {level}" for level in levels], styles.LABEL)
+        columns = [
+            grid.figures(
+                f"Actual {level}", [SUMPRODUCT(weights * each * family.share(code)) for each in predicted], WHOLE
+            )
+            for code, level in enumerate(levels, start=first)
+        ]
+        table = sheet.span(columns, Ref(f"confusion, {part}"))
+        diagonal = [table[level, level] / SUM(table[:, level]) for level in range(len(levels))]
+        if not fitted.is_binary:
+            outcomes = grid.add("Outcome", levels, styles.LABEL.showing("@"))
+            series.append(Series(part, outcomes, grid.figures("Share of it found", diagonal, SHARE)))
+    title, name = "How often each outcome is predicted when it happens", fitted.study.outcome.name
+    return Chart(title, Axis(name), Axis("Share predicted rightly", "0%", 0, 1), series)
+
+
+def _tests(form: Form, fitted: Fitted, family: Family) -> None:
+    frequency = residuals.frequency(fitted)
+    cells = SUM(frequency) * (len(family.levels) - 1) - names.PARAMETERS
+    tests = {
+        "Pearson's chi-square": (
+            _squares(frequency, names.PEARSON_RESIDUALS),
+            cells,
+            "Are the residuals of the size expected?",
+        ),
+        "Deviance": (_squares(frequency, names.DEVIANCE_RESIDUALS), cells, "Is the fit close to a perfect one?"),
+    }
+    if fitted.is_binary:
+        groups = SUMPRODUCT(ones(_GROUP_SIZES > 0))
+        tests = {
+            "Hosmer-Lemeshow": (
+                SUM(_GROUP_TERMS),
+                MAX(groups - 2, 0),
+                "Do the probabilities come true, group by group?",
+            )
+        } | tests
+    form.section("Does it fit?", "On the rows in the fit. Here a small p-value is bad news.")
+    grid = form.grid(len(tests), table="goodness_of_fit")
+    grid.add("Test", list(tests), styles.LABEL)
+    statistics = grid.figures("Chi-square", [statistic for statistic, _, _ in tests.values()], CHI_SQUARE)
+    for name, row in [(names.HOSMER_LEMESHOW, 0)] * fitted.is_binary + [(names.PEARSON_CHI_SQUARE, -2)]:
+        form.sheet.span([Ref(form.sheet.book.spans[statistics.key][row])], name)
+    freedom = grid.figures("Degrees of freedom", [degrees for _, degrees, _ in tests.values()], WHOLE)
+    p = grid.figure("p-value", CHIDIST(statistics.each, freedom.each), P_VALUE)
+    answers: list[Expr | str] = []
+    for row, (_, _, question) in enumerate(tests.values()):
+        found = first_of(
+            (p[row, 0].eq(UNAVAILABLE), "Too few groups to tell."),
+            (p[row, 0] < names.SIGNIFICANCE_LEVEL, "No: a sign of misfit."),
+            otherwise="No sign of misfit.",
+        )
+        answers.append(verdict(join(f"{question} ", found)))
+    if not fitted.recipe.trials:
+        answers[-1] = "It is −2 × the log-likelihood. Its p-value means something only with trials."
+    grid.sentences("What it asks, and what it found", answers, LAST_COLUMN)
+    if not fitted.recipe.trials:
+        form.remark("With one observation to a row, Pearson's p-value is only a rough guide.")
+
+
+def _squares(frequency: Ref, residual: Ref) -> Expr:
+    return SUMPRODUCT(frequency, residual, residual)
+
+
+_GROUP_SIZES, _GROUP_TERMS = Ref("group sizes"), Ref("groups' chi-squares")
+
+
+def _in_group(edges: Ref) -> Expr:
+    return (edges[:-1, :].each < ranks.SCORE) * (edges[1:, :].each >= ranks.SCORE)
+
+
+def _hosmer_lemeshow(form: Form, fitted: Fitted, edges: Ref, plot: Grid) -> Chart:
+    form.section(
+        "The groups of the Hosmer-Lemeshow test",
+        "Cut at the deciles of the probability. Rows that tie stay together, and an empty group is not counted.",
+    )
+    grid, members = form.grid(ranks.GROUPS, equations=True, table="hosmer_lemeshow"), ROW_WEIGHT * _in_group(edges)
+    grid.count("Group")
+    size = grid.figure("Observations", SUMPRODUCT(members), WHOLE, _GROUP_SIZES, "n").each
+    observed = grid.figure("Events observed", SUMPRODUCT(members, OUTCOME), WHOLE, equation="O").each
+    expected = grid.figure("Events expected", SUMPRODUCT(members, PROBABILITIES), "#,##0.00", equation="E = Σ p").each
+    grid.only_if = size > 0
+    rates = [
+        grid.figure("Mean probability", expected / size, SHARE, equation="E / n"),
+        grid.figure("Observed rate", observed / size, SHARE, equation="O / n"),
+    ]
+    term = (observed - expected) ** 2 / (expected * (1 - expected / size))
+    grid.figure("Chi-square", term, "0.00", _GROUP_TERMS, "(O−E)² / E(1−E/n)")
+    # A chart cannot skip an empty group, so the largest stands in for it.
+    shown = plot.figure("Group", IF(size > 0, plot.count("No.").each, MATCH(MAX(_GROUP_SIZES), _GROUP_SIZES, 0)), WHOLE)
+    x, y = (
+        plot.figure(h, INDEX(rate, shown.each, 1), SHARE)
+        for h, rate in zip(["Expected", "Observed"], rates, strict=True)
+    )
+    return Chart(
+        "Calibration: do the probabilities come true?",
+        Axis("Mean probability in the group", "0%"),
+        Axis("Observed rate", "0%"),
+        [Series("Groups", x, y, "points"), Series("Perfect", x, x, "dashes")],
+    )
+
+
+def _roc_chart(rocs: Mapping[str, ranks.Roc]) -> Chart:
+    series = [Series(part, roc.false_alarms, roc.hits, "line") for part, roc in rocs.items()]
+    coin = Series("A coin", series[0].x, series[0].x, "dashes")
+    return Chart("The ROC curve", Axis("1 − specificity", "0%", 0, 1), Axis("Sensitivity", "0%", 0, 1), [*series, coin])
+
+
+def _stability(form: Form, edges: Ref) -> None:
+    form.section("Are the two parts alike?", table="stability")
+    terms = Ref("stability terms")
+    index = Ref("StabilityIndex", defined=True)
+    found = first_of(
+        (index.eq(UNAVAILABLE), ""),
+        (index < SOME_SHIFT, f"Under {SOME_SHIFT}: the model scores the two parts much alike."),
+        (index < LARGE_SHIFT, f"From {SOME_SHIFT} to {LARGE_SHIFT}: the rows held out have shifted somewhat."),
+        otherwise=f"Over {LARGE_SHIFT}: the rows held out are a different population.",
+    )
+    form.figure(
+        "Population stability index", SUM(terms) / (SUM(names.HOLDOUT_WEIGHT) > 0), DECIMAL, index, verdict(found)
+    )
+    grid = form.grid(ranks.GROUPS, equations=True, table="stability_groups")
+    grid.count("Decile of the fit")
+    fit, held = (
+        grid.figure(f"Share {part}", SUMPRODUCT(weights * _in_group(edges)) / SUM(weights), SHARE, equation=letter).each
+        for part, weights, letter in [("in the fit", ROW_WEIGHT, "a"), ("held out", names.HOLDOUT_WEIGHT, "b")]
+    )
+    # Half an observation stands in for none, whose log would be infinite.
+    a, b = MAX(fit, 0.5 / names.OBSERVATIONS), MAX(held, 0.5 / SUM(names.HOLDOUT_WEIGHT))
+    grid.figure(
+        "Its part of the index", IF(fit + held > 0, (b - a) * LN(b / a), 0), DECIMAL, terms, "(b − a) ln(b / a)"
+    )
