@@ -1,4 +1,4 @@
-"""Write the simulated data of the bond-currency and credit-rating examples."""
+"""Write the simulated data of the examples."""
 
 from pathlib import Path
 
@@ -33,6 +33,15 @@ def ratings(rows: int = 500) -> pd.DataFrame:
     return figures.assign(Sector=sector, Rating=np.array(["B", "BB", "BBB", "A", "AA"])[grade])
 
 
+def loans(rows: int = 4000) -> pd.DataFrame:
+    """From the published logit of charge-offs on debt to income."""
+    random = np.random.default_rng(3)
+    dti = (30 * random.beta(1.8, 2.2, rows)).round(2)
+    charged_off = random.logistic(size=rows) < -2.0401 + 0.018047 * dti
+    return pd.DataFrame({"loan_status": np.where(charged_off, "Charged Off", "Fully Paid"), "dti": dti})
+
+
 if __name__ == "__main__":
+    loans().to_csv(TEMPLATES / "debt-to-income" / "simulated_loans.csv", index=False, lineterminator="\n")
     bonds().to_csv(TEMPLATES / "bond-currency" / "simulated_bonds.csv", index=False, lineterminator="\n")
     ratings().to_csv(TEMPLATES / "credit-rating" / "simulated_firms.csv", index=False, lineterminator="\n")

@@ -149,3 +149,9 @@ def loans(rows=120, seed=1):
     log_odds = 0.4 - 0.03 * frame.age + 0.6 * np.log(frame.loan / frame.income) + 0.5 * (frame.region == "North")
     frame.insert(0, "default", (random.logistic(size=rows) < log_odds).astype(int))
     return frame
+
+
+def graded_loans(rows):
+    """The same, with an outcome of 0, 1 or 2."""
+    frame = loans(rows)
+    return frame.assign(default=frame.default + loans(rows).default.sample(frac=1, random_state=1).to_numpy())

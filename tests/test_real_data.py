@@ -20,6 +20,17 @@ def agrees_with_r(book, case):
     assert book["Observations"] == r.get("observations", book["Observations"])
     assert book["AllChecksPass"] is True
     assert book["NewtonConverged"] is True
+    if "auc" in r:
+        assert book["AreaUnderRoc"] == pytest.approx(r["auc"], abs=1e-4 if r["observations"] > 5000 else 1e-6)
+        ours = [book["HosmerLemeshow"], book["PearsonChiSquare"], max(book["Leverage"]), max(book["CooksDistance"])]
+        theirs = [
+            r["hosmer_lemeshow"]["statistic"],
+            r["pearson_chi_square"],
+            r["max_leverage"],
+            r["max_cooks_distance"],
+        ]
+        assert ours == pytest.approx(theirs, rel=1e-6)
+        assert sum(abs(each) > 2 for each in book["DevianceResiduals"]) == r["deviance_residuals_beyond_2"]
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -1,8 +1,8 @@
-"""The bundled examples: a folder each, with a recipe of the same name and its data."""
+"""The bundled examples: a folder each, with a recipe of the same name and its data, unless it borrows another's."""
 
 import tomllib
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from xlbuild.errors import InputError, quoted, suggestion
 
@@ -24,7 +24,11 @@ def title_of(recipe: Path) -> str:
 def copy_example(name: str, folder: Path, force: bool) -> Path:
     """Returns the copy of the recipe."""
     recipe = recipe_path(name)
-    copies = {folder / path.name: path.read_bytes() for path in recipe.parent.iterdir() if path.is_file()}
+    text = recipe.read_text(encoding="utf-8")
+    data = PurePosixPath(tomllib.loads(text)["data"])
+    beside = (path for path in (recipe.parent / data.parent).iterdir() if path.is_file() and path.suffix != ".toml")
+    copies = {folder / path.name: path.read_bytes() for path in beside}
+    copies[folder / recipe.name] = text.replace(f'"{data}"', f'"{data.name}"').encode()
     try:
         for path, content in copies.items():
             if not force and path.exists() and path.read_bytes() != content:

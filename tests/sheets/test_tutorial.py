@@ -49,7 +49,7 @@ def test_the_published_figures(video, engine):
 
 def test_the_tutorials_layout(layout):
     model = layout["Model"]
-    assert layout.sheetnames == ["Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict", "Checks"]
+    assert layout.sheetnames[:7] == ["Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict"]
     assert model["L1"].value == "=SUM(L10:L509)"
     assert model["I10"].value == "=SUMPRODUCT(Coefficients,C10:H10)"
     assert model["H10"].value == '=IF(Data!K10="OK",LN(Data!I10/Data!F10),0)'

@@ -77,7 +77,12 @@ def _days(texts: list[str], subject: str) -> Floats:
     with warnings.catch_warnings(action="ignore"):
         guesses = {guess_datetime_format(texts[0], dayfirst) for dayfirst in (False, True)}
     found = set()
-    for spelling in ["ISO8601", *(guess for guess in guesses if guess and not guess.startswith("%Y-"))]:
+    for spelling in [
+        "ISO8601",
+        "%b-%Y",
+        "%b-%y",
+        *(guess for guess in guesses if guess and not guess.startswith("%Y-")),
+    ]:
         with suppress(ValueError):
             dates = pd.to_datetime(texts, format=spelling, utc=True)
             found.add(tuple((dates.normalize() - pd.Timestamp(0, tz="UTC")).days))

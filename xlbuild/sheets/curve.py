@@ -109,9 +109,11 @@ def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]
 def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
     z = np.abs(fitted.estimate.z_values)
 
-    def strength(column: Column) -> tuple[bool, float]:
+    def strength(column: Column) -> tuple[bool, float, float]:
+        """Of those that share a term, the one with the mildest outliers."""
         terms = (term for term in fitted.study.terms if any(column.name in node.columns() for node in term))
-        return len(column.levels) > 2, round(max(z[fitted.parameters_of(term)].max() for term in terms), 6)
+        best, x = max(z[fitted.parameters_of(term)].max() for term in terms), column.values.numbers
+        return bool(((x != 0) & (x != 1)).any()), round(best, 6), x.std() / (np.ptp(x) or 1)
 
     return max(numbers, key=strength)
 

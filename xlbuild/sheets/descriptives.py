@@ -18,7 +18,7 @@ _QUARTILES = {"Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75}
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Describe", "The observations in the fit, before any model.")
-    form = Form(sheet, 3, value_column=2)
+    form = Form(sheet, 4, value_column=2)
     chart = _outcome(form, fitted)
     draw = form.room_for_charts()
     _numbers(form, fitted)

@@ -11,7 +11,7 @@ from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT, join
 from xlbuild.models.estimate import Estimate
 from xlbuild.sheets.names import AT_MAXIMUM, STATUS
 from xlbuild.xlsx import charts, styles
-from xlbuild.xlsx.book import Content, Sheet
+from xlbuild.xlsx.book import Chart, Content, Sheet
 from xlbuild.xlsx.styles import Style
 
 HEADER_ROW = 9  # on Data, Model and Weights alike, so that an observation has one row number
@@ -92,7 +92,7 @@ def coefficient_format(estimate: Estimate) -> str:
 def _header_for(style: Style) -> Style:
     if style.align != "left":
         return styles.HEADER
-    return TEXT_HEADER.spilling() if style.overflow == "spill" else TEXT_HEADER
+    return styles.LONG_HEADER if style.overflow == "spill" else TEXT_HEADER
 
 
 @dataclass
@@ -161,7 +161,7 @@ class Grid:
         """The table's last column, whose text runs on over empty cells."""
         style, rest = styles.VERDICT.spilling(), last_column - self.column
         self.add(header, words, style) if isinstance(words, Expr) else self.stack(header, words, style)
-        self.sheet.put(self.header_row, self.column, None, TEXT_HEADER, (1, rest))
+        self.sheet.put(self.header_row, self.column, None, styles.LONG_HEADER, (1, rest))
         self.sheet.put(self.header_row + 1, self.column, None, style, (self.rows, rest))
 
     def beside(self, rows: int, title: str) -> "Grid":
@@ -224,4 +224,10 @@ class Form:
     def room_for_charts(self) -> Callable[..., None]:
         """Empty rows, and a function that puts charts in them side by side once their cells are known."""
         row, self.row = self.row + 1, self.row + charts.ROWS + 1
-        return lambda *each: self.sheet.charts.extend(replace(c, row=row, slot=slot) for slot, c in enumerate(each))
+
+        def draw(*side_by_side: Chart) -> None:
+            width = 64 if len(side_by_side) > 1 else 100
+            for slot, chart in enumerate(side_by_side):
+                self.sheet.charts.append(replace(chart, row=row, left=1 + slot * (width + 2), width=width))
+
+        return draw

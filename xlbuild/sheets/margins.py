@@ -156,7 +156,7 @@ def _gradient(
 
 
 def _averages(grid: Grid, means: list[_Mean]) -> tuple[Ref, list[Ref]]:
-    sheet, style = grid.sheet, styles.FORMULA.showing(FITTING)
+    sheet, style = grid.sheet, styles.FORMULA.showing("0.000E+00")
     grid.add("Average of", [mean.label for mean in means], styles.LABEL)
     values = grid.figures("Value", [mean.value for mean in means], FITTING)
     size = sum(width for _, width in means[0].gradient)
@@ -181,13 +181,14 @@ def _table(form: Form, fitted: Fitted, effects: list[_Effect], values: Ref, grad
     labels = [each.variable if fitted.is_binary else f"{each.subject}: {each.variable}" for each in effects]
     grid.add("Variable", labels, styles.LABEL)
     changes = [of(each, lambda position: values[position, 0]) for each in effects]
-    effect = grid.figures("Effect", changes, FITTING, names.MARGINAL_EFFECTS).each
+    effect = grid.figures("Effect", changes, FITTING, names.MARGINAL_EFFECTS)
     form.sheet.put(grid.header_row - 1, grid.column, "√(g C g′)", styles.EQUATION)
     spreads = [SQRT(SUMPRODUCT(MMULT(g := of(each, gradients.__getitem__), names.COVARIANCE), g)) for each in effects]
-    error = grid.figures("Standard error", spreads, FITTING).each
-    grid.figure("p-value", 2 * NORMSDIST(-ABS(effect / error)), P_VALUE)
-    grid.figure("Lower limit", effect - names.CRITICAL_VALUE * error, FITTING)
-    grid.figure("Upper limit", effect + names.CRITICAL_VALUE * error, FITTING)
+    error = grid.figures("Standard error", spreads, FITTING)
+    grid.figure("p-value", 2 * NORMSDIST(-ABS(effect.each / error.each)), P_VALUE)
+    limits = [(effect[row, 0], names.CRITICAL_VALUE * error[row, 0]) for row in range(grid.rows)]
+    grid.figures("Lower limit", [middle - margin for middle, margin in limits], FITTING)
+    grid.figures("Upper limit", [middle + margin for middle, margin in limits], FITTING)
     grid.sentences("Change", [each.change for each in effects], last_column=10)
 
 

@@ -44,7 +44,6 @@ NAME = "Residuals"
 LARGE_RESIDUAL, MOST_INFLUENTIAL = 2, 10
 PLOTTED_ONE_BY_ONE, RUNS = 500, 100
 PRINTED_ROWS = 40
-FAR = 1e300
 
 _FREQUENCY, _STANDARDISED, _DATA_ROW = Ref("frequency"), Ref("standardised residuals"), Ref("row in Data")
 
@@ -84,7 +83,7 @@ def add_residuals(grid: Grid, fitted: Fitted, family: Family) -> None:
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Residuals", "A residual is how far a row's outcome fell from what the model expected.")
-    form = Form(sheet, 4 - fitted.is_binary, value_column=2)
+    form = Form(sheet, 4, value_column=2)
     kinds = {"Pearson": PEARSON_RESIDUALS, "Deviance": DEVIANCE_RESIDUALS}
     if fitted.is_binary:
         kinds["Standardised"] = _STANDARDISED
@@ -93,8 +92,8 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
             "With several outcomes it has a size and no sign; p is the probability of the outcome that happened."
         )
     _summary(form, fitted, kinds)
-    _most_influential(form, fitted)
     draw_histograms, draw_index = form.room_for_charts(), form.room_for_charts()
+    _most_influential(form, fitted)
     draw_histograms(*_histograms(form, fitted))
     form.section("Every row", "A row that is not in the fit has no residual, and no influence.")
     grid = form.grid(len(fitted.study.rows), equations=True, table="residuals")
@@ -159,13 +158,14 @@ def _most_influential(form: Form, fitted: Fitted) -> None:
 
 
 def _histograms(form: Form, fitted: Fitted) -> list[Chart]:
-    edges = np.arange(-4, 4.1, 0.5) if fitted.is_binary else np.arange(0.25, 4.1, 0.25)
-    labels = [f"≤ {edges[0]:g}", *(f"{a:g} to {b:g}" for a, b in pairwise(edges)), f"> {edges[-1]:g}"]
+    middles = np.arange(-4, 4.1, 0.5) if fitted.is_binary else np.arange(0.25, 4.1, 0.25)
+    labels = [f"{middle:g}".replace("-", "−") for middle in middles]
     form.section("The histograms")
     grid = form.grid(len(labels), table="histograms")
-    bands = grid.add("Residual", [label.replace("-", "−") for label in labels], styles.LABEL)
-    # The nudge keeps a residual such as exactly 1 on the same side in every program.
-    top = grid.add("Up to", [*(edges + 1e-9), FAR], styles.COUNTER.showing('[>1000]"∞";0.00')).each
+    bands = grid.add("Residual near", [f"≤ {labels[0]}", *labels[1:-1], f"≥ {labels[-1]}"], styles.LABEL.showing("@"))
+    # The nudge keeps a residual that is exactly on an edge on one side in every program. Text is above any number.
+    edges = [*((middles[:-1] + middles[1:]) / 2 + 1e-9), "∞"]
+    top = grid.add("Up to", edges, styles.COUNTER.showing("0.000")).each
     charts = []
     for kind, residuals in [("Pearson", PEARSON_RESIDUALS), ("Deviance", DEVIANCE_RESIDUALS)]:
         so_far = grid.figure(f"{kind}, so far", SUMPRODUCT((residuals <= top) * 1, frequency(fitted)), WHOLE)

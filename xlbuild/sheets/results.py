@@ -62,7 +62,7 @@ def describe_plain(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Results")
-    form, has_slopes = Form(sheet, 2, value_column=3), any(fitted.study.terms)
+    form, has_slopes = Form(sheet, 3, value_column=3), any(fitted.study.terms)
     _in_short(form, fitted, has_slopes)
     _coefficient_table(form, fitted, family)
     _in_words(form, fitted, family)

@@ -33,7 +33,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(
         sheet, "Scorecard", f"The same model in points. A higher score means a lower chance of {fitted.event_name}."
     )
-    form = Form(sheet, 3, value_column=2)
+    form = Form(sheet, 4, value_column=2)
     _scale(form, fitted)
     _terms(form, fitted)
     _levels(form, fitted, family)

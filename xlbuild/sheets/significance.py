@@ -136,8 +136,10 @@ def add_working(form: Form, fitted: Fitted, family: Family) -> None:
         return sheet.put(form.row - 1, 3, or_unavailable(formula), style, across, name)
 
     if fitted.likelihood.intercepts:
-        x = x - line("Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, style=styles.FORMULA)
-    spread = line("Root sum of squares", SQRT(weighted_sums(ROW_WEIGHT, x**2)), style=styles.FORMULA)
+        x = x - line("Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, style=styles.FORMULA.showing(styles.FITTING))
+    spread = line(
+        "Root sum of squares", SQRT(weighted_sums(ROW_WEIGHT, x**2)), style=styles.FORMULA.showing(styles.FITTING)
+    )
     trends = [line(label, weighted_sums(ROW_WEIGHT * y, x) / spread / scale) for label, y, scale in _trends(family)]
     sheet.span(trends, _TRENDS)
 

@@ -62,7 +62,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     ranks.add_scores(rows, fitted, family)
     if residuals.NAME not in sheet.book.sheets:
         residuals.add_residuals(rows, fitted, family)
-    form = Form(sheet, 2, value_column=2)
+    form = Form(sheet, 3, value_column=2)
     if fitted.is_binary:
         rocs, last = ranks.add_rocs(rows, fitted)
         edges = ranks.add_edges(last := last.beside(ranks.GROUPS + 1, "The groups"), fitted)

@@ -59,7 +59,8 @@ class Chart:
     series: Sequence[Series]  # all bars, or none
     overlaid: bool = False  # bars stand on the same spot, not side by side
     row: int = 1
-    slot: int = 0  # among the charts that share those rows
+    left: float = 0  # in characters, as a column is measured
+    width: float = 64
 
 
 @dataclass

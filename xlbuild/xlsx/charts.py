@@ -21,7 +21,8 @@ from xlbuild.formula.values import as_text
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Chart, Series
 
-ROWS, WIDTH = 17, 64  # the width is in characters, as a column's is
+ROWS = 17
+_SLANTED = -45 * 60_000
 _EMU_PER_CHARACTER, _EMU_PER_POINT, _PLAIN_COLUMN = 66_675, 12_700, 8.43
 
 
@@ -37,14 +38,16 @@ def draw(chart: Chart, places: Mapping[str, Place], values: Mapping[str, Values]
     _set_up_axis(figure.y_axis, chart.y, "l")
     figure.x_axis.majorGridlines = None
     if has_bars:
-        figure.gapWidth, figure.overlap = 20, 100 * chart.overlaid
+        bars = chart.series[0].y.locate(places).rows
+        figure.gapWidth, figure.overlap = 20 if bars > 8 else 80, 100 * chart.overlaid
+        if bars > 8:
+            figure.x_axis.txPr.bodyPr.rot, figure.x_axis.tickLblSkip = _SLANTED, math.ceil(bars / 20)
     if len(chart.series) > 1 or isinstance(chart.series[0].name, Ref):
         figure.legend.position, figure.legend.overlay, figure.legend.txPr = "b", False, _lettering(9)
     else:
         figure.legend = None
     figure.graphical_properties = GraphicalProperties(solidFill=styles.WHITE, ln=_line(styles.RULE))
-    left = 1 + chart.slot * (WIDTH + 2)
-    corners = _marker(chart.row, left, widths), _marker(chart.row + ROWS, left + WIDTH, widths)
+    corners = _marker(chart.row, chart.left, widths), _marker(chart.row + ROWS, chart.left + chart.width, widths)
     figure.anchor = TwoCellAnchor("oneCell", *corners)
     return figure
 

@@ -3,6 +3,7 @@
 import math
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,12 +19,18 @@ LINES_BEFORE_WIDENING = 2
 
 
 def fit_formats(sheet: Sheet, values: Mapping[str, Values]) -> None:
+    """Lone cells take one format with the others in their row."""
+    groups = defaultdict(list)
     for position, block in enumerate(sheet.blocks):
         if block.style.number_format == FITTING:
-            sizes = np.abs(values[block.key][:1000].numbers_or(0))
-            typical = float(np.median(sizes[sizes > 1e-14])) if (sizes > 1e-14).any() else 1
-            decimals = 0 if typical >= 1e5 else 2 if typical >= 10 else max(4, 2 - math.floor(math.log10(typical)))
-            fitting = f"#,##0.{'0' * decimals}".rstrip(".") if decimals <= 8 and typical < 1e12 else "0.00E+00"
+            groups[block.place.row if block.place.shape == (1, 1) else block.key].append(position)
+    for positions in groups.values():
+        blocks = {position: sheet.blocks[position] for position in positions}
+        sizes = np.abs(np.concatenate([values[b.key][:1000].numbers_or(0).ravel() for b in blocks.values()]))
+        typical = float(np.median(sizes[sizes > 1e-14])) if (sizes > 1e-14).any() else 1
+        decimals = 0 if typical >= 1e5 else 2 if typical >= 10 else max(4, 2 - math.floor(math.log10(typical)))
+        fitting = f"#,##0.{'0' * decimals}".rstrip(".") if decimals <= 8 and typical < 1e12 else "0.00E+00"
+        for position, block in blocks.items():
             sheet.blocks[position] = replace(block, style=block.style.showing(fitting))
 
 
