@@ -30,4 +30,5 @@ def picture(workbook: Path, image: Path) -> None:
 if __name__ == "__main__":
     for name, recipe in examples.recipes().items():
         xlbuild.fit(recipe).save(ROOT / "output" / f"{name}.xlsx", force=True)
+    xlbuild.save_blank(ROOT / "output" / "paste-your-data.xlsx", force=True)
     picture(ROOT / "output" / "credit-scoring.xlsx", ROOT / "docs" / "model-sheet.png")

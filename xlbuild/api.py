@@ -1,7 +1,7 @@
 """The Python API."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from xlbuild.blank import describe_blank
 from xlbuild.data.cases import read_cases
 from xlbuild.data.design import design_matrix
 from xlbuild.data.table import Table
@@ -21,8 +22,9 @@ from xlbuild.sheets import describe
 from xlbuild.sheets.choice import chosen_sheets, left_out_note
 from xlbuild.sheets.results import AFTER_SELECTION
 from xlbuild.tables import Tables
+from xlbuild.xlsx.book import Book
 from xlbuild.xlsx.destination import replacing
-from xlbuild.xlsx.package import write
+from xlbuild.xlsx.package import Progress, write
 
 PathLike = str | os.PathLike[str]
 
@@ -92,7 +94,7 @@ class Fit:
         output: PathLike | IO[bytes] | None = None,
         *,
         force: bool = False,
-        progress: Callable[[float], object] = lambda share: None,
+        progress: Progress = lambda share: None,
     ) -> None:
         """Write the workbook to a path or a binary file. `progress` is told the share written so far.
 
@@ -103,11 +105,7 @@ class Fit:
             raise InputError('Give the workbook a name, as in save("model.xlsx").')
         book = describe(self._fitted)
         self._notes = list(filter(None, [left_out_note(recipe, book.sheets)]))
-        if not isinstance(output, str | os.PathLike):
-            write(book, output, progress)
-            return
-        with replacing(Path(output), recipe.inputs, force or recipe.force) as file:
-            write(book, file, progress)
+        _save(book, output, recipe.inputs, force or recipe.force, progress)
 
     def __repr__(self) -> str:
         lines = self._in_words()
@@ -151,3 +149,18 @@ def fit(data: pd.DataFrame | PathLike, formula: str | None = None, **options: An
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"The data must be a pandas DataFrame or a file's path, not {type(data).__name__}.")
     return Fit(fit_recipe(recipe_for(Path(data), options)))
+
+
+def save_blank(
+    output: PathLike | IO[bytes], *, model: str = "logit", rows: int = 2000, predictors: int = 12, force: bool = False
+) -> None:
+    """Write a workbook to paste a table into, with room for so many rows and predictors."""
+    _save(describe_blank(model, rows, predictors), output, [], force, lambda share: None)
+
+
+def _save(book: Book, output: PathLike | IO[bytes], inputs: list[Path], force: bool, progress: Progress) -> None:
+    if not isinstance(output, str | os.PathLike):
+        write(book, output, progress)
+        return
+    with replacing(Path(output), inputs, force) as file:
+        write(book, file, progress)

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import pandas as pd
 
 from xlbuild.data.cases import opening_cases
+from xlbuild.data.columns import Column
 from xlbuild.data.design import MOST_COLUMNS, TOO_MANY
 from xlbuild.data.prepare import prepare
 from xlbuild.data.rows import Rows
 from xlbuild.data.study import Study
 from xlbuild.data.terms import Term
 from xlbuild.errors import InputError, counted, listed, quoted
+from xlbuild.formula import Expr, Ref
 from xlbuild.models import LIKELIHOODS
 from xlbuild.models.estimate import Estimate, estimate
 from xlbuild.models.likelihood import Likelihood
@@ -37,6 +39,8 @@ class Fitted:
     estimate: Estimate
     steps: Sequence[Step] = ()
 
+    is_blank: ClassVar[bool] = False  # its data is still to be pasted in
+
     @property
     def recipe(self) -> Recipe:
         return self.study.recipe
@@ -44,6 +48,15 @@ class Fitted:
     @cached_property
     def cases(self) -> Rows:
         return opening_cases(self.study)
+
+    @property
+    def capacity(self) -> int:
+        """The rows that the sheets have room for."""
+        return len(self.study.rows) + self.recipe.spare_rows
+
+    @property
+    def has_empty_rows(self) -> bool:
+        return self.is_blank or self.recipe.spare_rows > 0
 
     @property
     def is_binary(self) -> bool:
@@ -69,6 +82,15 @@ class Fitted:
         likelihood = self.likelihood
         cutpoints = likelihood.intercepts if likelihood.outcome_kind == "ordered" else []
         return [likelihood.has_odds_ratios and each not in cutpoints for each in range(len(likelihood.labels))]
+
+    @property
+    def cutoff(self) -> float | Expr:
+        """Where a binary model's starts: the sample's own rate."""
+        return float(self.study.counts[1] / self.study.counts.sum())
+
+    def numbers_of(self, column: Column) -> Ref:
+        """The whole of a raw column, as numbers."""
+        return Ref(column.ref.key)
 
     def parameters_of(self, term: Term) -> list[int]:
         """Across its dummies and equations."""

@@ -28,13 +28,14 @@ _TAKES = {
     "merge": 'lists of levels, such as merge.region.Other = ["East", "West"]',
     "cases": "up to 1,000 [[cases]] tables of plain values",
     "holdout": 'a share, such as 0.3, or a condition, such as "year >= 2011"',
+    "spare_rows": "a whole number from 0 to 1,000,000",
     "seed": "a whole number from 0",
     "select": '"backward"',
     "significance": "a number between 0 and 1, such as 0.05",
     "sheets": 'a list, such as ["Validation", "Scorecard"]',
     "mode": '"practice" or "exam"',
     "tasks": "points for each task, such as { covariance = 3 }",
-} | dict.fromkeys(["full_matrix", "single_file", "force"], "true or false")
+} | dict.fromkeys(["full_matrix", "switches", "single_file", "force"], "true or false")
 
 
 class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -57,6 +58,8 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     select: Literal["backward"] | None = None
     significance: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.05
     sheets: list[str] | str | None = None
+    switches: bool = False
+    spare_rows: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)] = 0
     full_matrix: bool = False
     mode: Literal["practice", "exam"] = "practice"
     single_file: bool = False

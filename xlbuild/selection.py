@@ -13,7 +13,9 @@ from xlbuild.models.newton import inverse
 def backward(fitted: Fitted) -> Fitted:
     """Every step is fitted to the same rows."""
     steps: list[Step] = []
-    while candidates := {term: _tested(fitted, term) for term in _removable(fitted.study.terms)}:
+    while candidates := {
+        term: _tested(fitted, term) for term in _removable(fitted.study.terms, fitted.recipe.switches)
+    }:
         weakest = max(candidates, key=lambda term: candidates[term].p_value)
         if candidates[weakest].p_value < fitted.recipe.significance:
             break
@@ -22,8 +24,9 @@ def backward(fitted: Fitted) -> Fitted:
     return replace(fitted, steps=steps)
 
 
-def _removable(terms: list[Term]) -> list[Term]:
-    """Not one that is part of an interaction, and not the last."""
+def _removable(terms: list[Term], switches: bool) -> list[Term]:
+    """Not one that is part of an interaction, and not the last term or the last switch."""
+    terms = [term for term in terms if term or not switches]
     return [term for term in terms if term and len(terms) > 1 and not any(set(term) < set(other) for other in terms)]
 
 

@@ -10,6 +10,8 @@ from statistics import median
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
+from xlbuild.blank.columns import NOTHING_YET
+from xlbuild.blank.names import PASTE_AREA
 from xlbuild.check.engines import ENGINES, Reader
 from xlbuild.check.lint import lint
 from xlbuild.check.stored import Error, Position, StoredBook, StoredSheet, positions, read_stored
@@ -58,7 +60,8 @@ def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
         raise
     except (BadZipFile, KeyError, IndexError, ParseError, ValueError, zlib.error) as error:
         raise InputError(f"{path.name} is not an .xlsx workbook, or it is damaged.") from error
-    if agreement is None or agreement.sheet not in book.sheets:
+    is_blank = book.named(PASTE_AREA.key) is not None  # Python has no figures for data that it never saw
+    if not is_blank and (agreement is None or agreement.sheet not in book.sheets):
         raise InputError(f"{path.name} has no Checks sheet with Python's figures. Give a workbook that xlbuild wrote.")
     rules = Finding("Formulas and cells against Excel's rules", sum(len(s.values) for s in sheets), list(lint(book)))
     try:
@@ -76,7 +79,11 @@ def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
         f"{path.name}, recalculated in {engine}, to a relative {precision:g}",
         [
             Finding("Formulas against their stored values", sum(len(s.calculated) for s in sheets), stale),
-            Finding("Results against Python's", agreement.rows, list(_unlike_python(agreement, book, read))),
+            *(
+                [Finding("Results against Python's", agreement.rows, list(_unlike_python(agreement, book, read)))]
+                if agreement
+                else []
+            ),
             Finding("The workbook's own checks", 1, list(_failed_checks(book, read))),
             rules,
         ],
@@ -135,5 +142,6 @@ def _unlike_python(agreement: Place, book: StoredBook, read: Reader) -> Iterator
 
 
 def _failed_checks(book: StoredBook, read: Reader) -> Iterator[str]:
-    if _value_of(names.ALL_CHECKS_PASS, book, read) != 1:
-        yield f"{book.named(names.ALL_CHECKS_PASS.key)}: {_value_of(names.STATUS, book, read)}"
+    status = str(_value_of(names.STATUS, book, read))
+    if _value_of(names.ALL_CHECKS_PASS, book, read) != 1 and not status.startswith(NOTHING_YET):
+        yield f"{book.named(names.ALL_CHECKS_PASS.key)}: {status}"

@@ -28,6 +28,8 @@ OPTIONS: dict[str, tuple[str | None, str]] = {
     "select": ("backward", "drop the least significant predictor until the rest pass"),
     "significance": ("LEVEL", "the p-value below which a predictor passes, by default 0.05"),
     "sheets": ("A,B", "the optional sheets: Margins, Describe, Validation, Residuals, Scorecard, all or none"),
+    "switches": (None, "give each predictor of a logit or probit a cell that turns it off"),
+    "spare_rows": ("N", "empty rows in Data, for data to be added later"),
     "id": ("COLUMN", "a column to show beside each row"),
     "rows": ("N", "use only the first N rows"),
     "tab": ("NAME", "the tab to read, if the data is a workbook"),

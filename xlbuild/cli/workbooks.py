@@ -24,6 +24,12 @@ def add_commands(commands: Commands) -> None:
     sub.add_argument("formula", nargs="?", metavar="FORMULA", help='such as "default ~ age + C(region) + log(income)"')
     add_options(sub)
 
+    sub = add_command(commands, blank)
+    sub.add_argument("--model", default="logit", metavar="NAME", help="logit (the default) or probit")
+    sub.add_argument("--rows", type=int, default=2000, metavar="N", help="room for this many rows, by default 2000")
+    sub.add_argument("--predictors", type=int, default=12, metavar="N", help="and this many predictors, by default 12")
+    add_options(sub, ["output", "force"])
+
     sub = add_command(commands, check)
     sub.add_argument("file", type=Path, metavar="FILE", help="a workbook that xlbuild wrote")
     sub.add_argument("--engine", choices=["ironcalc", "libreoffice", "gnumeric"], default="ironcalc")
@@ -63,6 +69,19 @@ def build(arguments: Namespace) -> int:
         report("Calculating the sheets", None)
         fit.save(output, progress=lambda share: report("Writing", share))
     print(f"{fit}\n\nWrote {output}")
+    return DONE
+
+
+def blank(arguments: Namespace) -> int:
+    """Write a workbook that fits whatever table is pasted into it."""
+    output = arguments.output or "paste-your-data.xlsx"
+    with reporting() as report:
+        report("Writing", None)
+        from xlbuild.api import save_blank
+
+        size = {"rows": arguments.rows, "predictors": arguments.predictors}
+        save_blank(output, model=arguments.model, force=bool(arguments.force), **size)
+    print(f"Wrote {output}")
     return DONE
 
 

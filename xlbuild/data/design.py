@@ -40,6 +40,7 @@ class Variable:
     number: Expr | None
     levels: Mapping[Level, Expr]  # each with its test, the reference first; none for a continuous number
     labels: Mapping[Level, str]
+    step: tuple[str, Expr] | None = None  # a change to speak of, and its size, where only the sheet can tell
 
     @property
     def reference(self) -> Level:

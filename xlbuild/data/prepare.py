@@ -26,7 +26,7 @@ from xlbuild.formula import Floats, Kind
 from xlbuild.recipe import Recipe
 
 # The options that go with each kind of outcome, and with no other.
-_OPTIONS = {"binary": ("event", "trials"), "unordered": ("base",), "ordered": ("order",)}
+_OPTIONS = {"binary": ("event", "trials", "switches"), "unordered": ("base",), "ordered": ("order",)}
 
 
 def prepare(recipe: Recipe, frame: pd.DataFrame | None, outcome_kind: str) -> Study:
@@ -42,6 +42,8 @@ def prepare(recipe: Recipe, frame: pd.DataFrame | None, outcome_kind: str) -> St
     terms = _terms(left, right, [name for name in table.names if name not in (*frequencies, identifier)])
     if not (factors := [node for term in terms for node in term]) and outcome_kind == "ordered":
         raise InputError("An ordered model needs at least one predictor.")
+    if not factors and recipe.switches:
+        raise InputError("--switches needs a predictor to switch, and the model has none.")
 
     every_row = _read_rows(table, [left, *factors, *conditions], frequencies, recipe)
     usable, notes = usable_rows(every_row, _required(left, factors + conditions), frequencies)
@@ -87,7 +89,7 @@ def prepare(recipe: Recipe, frame: pd.DataFrame | None, outcome_kind: str) -> St
 
 def _require_fitting_options(recipe: Recipe, outcome_kind: str) -> None:
     for key in (key for kind, keys in _OPTIONS.items() if kind != outcome_kind for key in keys):
-        if getattr(recipe, key) is not None:
+        if getattr(recipe, key) is not None and (key != "switches" or recipe.switches):
             raise InputError(f"--{key} does not go with --model {recipe.model}. Leave it out, or change the model.")
     if recipe.trials and recipe.event is not None:
         raise InputError("--event does not go with --trials, where the outcome counts the events. Leave it out.")

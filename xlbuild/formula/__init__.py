@@ -1,7 +1,7 @@
 """Array expressions that render as formula text and evaluate with numpy. Knows no statistics."""
 
 from xlbuild.formula.evaluate import evaluate, evaluate_column
-from xlbuild.formula.nodes import Expr, Literal, Operand, Ref, as_expr, cell_by_cell, references, substitute
+from xlbuild.formula.nodes import Expr, Literal, Operand, Ref, as_expr, cell_by_cell, in_row, references, substitute
 from xlbuild.formula.place import Place
 from xlbuild.formula.render import needs_array_entry, render
 from xlbuild.formula.values import Floats, Kind, Scalar, Values
@@ -20,6 +20,7 @@ __all__ = [
     "cell_by_cell",
     "evaluate",
     "evaluate_column",
+    "in_row",
     "needs_array_entry",
     "references",
     "render",

@@ -173,3 +173,8 @@ def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
 def cell_by_cell(expr: Expr) -> Expr:
     """An expression on whole columns, as a formula to fill down beside them."""
     return _rewritten(expr, lambda ref: ref.each)
+
+
+def in_row(expr: Expr, row: int) -> Expr:
+    """A formula that is filled down beside whole columns, as it reads in one row of them."""
+    return _rewritten(expr, lambda ref: Ref(ref.key)[row, 0] if ref.moves_down else ref)

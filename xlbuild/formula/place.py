@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from openpyxl.utils import get_column_letter, quote_sheetname
 
+ROWS = 1_048_576  # a place with them all is written as whole columns
+
 
 @dataclass(frozen=True)
 class Place:
@@ -32,6 +34,8 @@ class Place:
         return f"{self.sheet if plain else quote_sheetname(self.sheet)}!"
 
     def address(self, anchor_row: bool = False, anchor_column: bool = False) -> str:
+        if self.rows == ROWS:
+            return ":".join(f"${get_column_letter(column)}" for column in (self.column, self.last_column))
         first, last = (
             f"{'$' * anchor_column}{get_column_letter(column)}{'$' * anchor_row}{row}"
             for row, column in [(self.row, self.column), (self.last_row, self.last_column)]

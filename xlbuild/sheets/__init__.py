@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from xlbuild.errors import InputError
 from xlbuild.fitted import Fitted
+from xlbuild.formula.place import ROWS
 from xlbuild.sheets import (
     checks,
     curve,
@@ -30,7 +31,7 @@ from xlbuild.sheets.ordered import OrderedLogit, OrderedProbit
 from xlbuild.sheets.probit import Probit
 from xlbuild.sheets.samples import QUANTILES
 from xlbuild.xlsx.book import Book
-from xlbuild.xlsx.limits import ROWS, SHEET_CELLS
+from xlbuild.xlsx.limits import SHEET_CELLS
 
 FAMILIES: dict[str, type[Family]] = {
     "logit": Logit,

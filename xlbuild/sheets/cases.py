@@ -22,7 +22,7 @@ def add_cases(
     """`cells` are the raw values, by the keys of the Data columns that they stand for."""
     inputs = {key: ref.each for key, ref in cells.items()}
     grid.only_if = scope["check"].each.eq(OK)
-    add_design(grid, fitted.study, scope.design, inputs)
+    add_design(grid, fitted, scope.design, inputs)
     family.add_index(grid, scope)
     probabilities = family.add_probabilities(grid, scope)
     grid.sheet.span(probabilities, scope.probabilities)

@@ -33,6 +33,7 @@ NAME = "Checks"
 SAME, CLOSE, DIFFERENT = "Same", "Close", "Different"
 FIGURE = "0.0000000000"
 
+_MIXER = SQRT(ROW(names.KEEP))
 _PYTHON = Ref("Python's figures")
 _HOLDS = Ref("identities hold")
 _COLUMN_CHANGED = Ref("column changed")
@@ -41,23 +42,32 @@ _COLUMN_CHANGED = Ref("column changed")
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Checks")
     form = Form(sheet, 3, value_column=2)
-    form.section("In short")
-    identities_hold = Ref("all identities hold")
-    form.add("All checks pass?", AND(identities_hold, names.AT_MAXIMUM), styles.KEY_RESULT, names.ALL_CHECKS_PASS)
-    form.add("The identities hold?", AND(_HOLDS), styles.FORMULA, identities_hold)
+    identities_hold = add_summary(form)
     agrees = SUMPRODUCT(ones(names.AGREEMENT.eq(DIFFERENT))).eq(0)
     form.add("The workbook agrees with Python?", agrees, styles.FORMULA, remark="After an edit it need not.")
     changed = SUMPRODUCT(ones(_COLUMN_CHANGED)) > 0
     form.add("Has Data changed since it was built?", changed, styles.FORMULA, names.DATA_CHANGED)
-    remark = "Relative differences below this are rounding."
-    form.add("Precision", fitted.estimate.precision, styles.INPUT.showing(TINY), names.PRECISION, remark)
+    add_precision(form, fitted)
 
     _against_python(form, fitted)
-    _identities(form, fitted, family)
+    add_identities(form, fitted, family)
     add_maximum_test(form, fitted, family, TRANSPOSE(_PYTHON[1 : 1 + len(fitted.estimate.labels), :]))
     _fingerprints(form, fitted)
     sheet.least_widths |= {1: 56, 2: 18, 3: 18, 4: 13, 5: 13, 6: 13}
     show_status(sheet, columns=6, status=status_line(form, identities_hold))
+
+
+def add_summary(form: Form) -> Ref:
+    """Gives the cell that says whether the identities hold."""
+    form.section("In short")
+    identities_hold = Ref("all identities hold")
+    form.add("All checks pass?", AND(identities_hold, names.AT_MAXIMUM), styles.KEY_RESULT, names.ALL_CHECKS_PASS)
+    return form.add("The identities hold?", AND(_HOLDS), styles.FORMULA, identities_hold)
+
+
+def add_precision(form: Form, fitted: Fitted) -> None:
+    remark = "Relative differences below this are rounding."
+    form.add("Precision", fitted.estimate.precision, styles.INPUT.showing(TINY), names.PRECISION, remark)
 
 
 def _against_python(form: Form, fitted: Fitted) -> None:
@@ -101,7 +111,7 @@ def _gaps(fitted: Fitted, family: Family) -> dict[str, Expr]:
             family.derivatives(MODEL).log_likelihood / names.LOG_LIKELIHOOD - 1
         ),
         "Covariance times information has the identity's trace": (
-            SUMPRODUCT(names.COVARIANCE, information) / COUNT(names.COEFFICIENTS) - 1
+            SUMPRODUCT(names.COVARIANCE, information) / names.PARAMETERS - 1
         ),
     }
     if not fitted.recipe.trials:
@@ -113,7 +123,7 @@ def _gaps(fitted: Fitted, family: Family) -> dict[str, Expr]:
     return {identity: ABS(gap) for identity, gap in gaps.items()}
 
 
-def _identities(form: Form, fitted: Fitted, family: Family) -> None:
+def add_identities(form: Form, fitted: Fitted, family: Family) -> None:
     gaps = _gaps(fitted, family)
     form.section("Identities", "These hold whatever the data. If one fails at the maximum, a formula was changed.")
     sheet, grid = form.sheet, form.grid(len(gaps))
@@ -126,10 +136,10 @@ def _identities(form: Form, fitted: Fitted, family: Family) -> None:
 def _fingerprints(form: Form, fitted: Fitted) -> None:
     inputs = fitted.study.fit_inputs
     prints = {column.name: _fingerprint(column, column in inputs.listed) for column in inputs.columns}
-    lines = [*prints.items(), ("Keep", SUMPRODUCT(names.KEEP, SQRT(names.SOURCE_ROW)))]
+    lines = [*prints.items(), ("Keep", SUMPRODUCT(names.KEEP, _MIXER))]
     if fitted.study.held is not None:
-        lines.append(("Held out", SUMPRODUCT(names.HELD_OUT, SQRT(names.SOURCE_ROW))))
-    form.section("Has Data changed?", "Each column's values, weighted by their source rows and added up.")
+        lines.append(("Held out", SUMPRODUCT(names.HELD_OUT, _MIXER)))
+    form.section("Has Data changed?", "Each column's values, weighted by their rows and added up.")
     grid = form.grid(len(lines))
     grid.add("Column", [name for name, _ in lines], styles.LABEL)
     totals, digits = [or_unavailable(expr) for _, expr in lines], "0.000000000E+00"
@@ -140,7 +150,7 @@ def _fingerprints(form: Form, fitted: Fitted) -> None:
 
 
 def _fingerprint(column: Column, listed: bool) -> Expr:
-    cells, mixer = Ref(column.ref.key), SQRT(names.SOURCE_ROW)
+    cells, mixer = Ref(column.ref.key), _MIXER
     if column.kind == Kind.NUMBER:
         return SUMPRODUCT(cells, mixer) + COUNT(cells)
     if not listed:

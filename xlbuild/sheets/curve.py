@@ -8,7 +8,7 @@ from xlbuild.data.columns import Column
 from xlbuild.data.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Kind, Ref
-from xlbuild.formula.functions import ABS, FIXED, IF, IFERROR, INDEX, MATCH, MAX, SMALL, SUMPRODUCT, join, ones
+from xlbuild.formula.functions import IF, IFERROR, INDEX, MATCH, MAX, ROUND, SMALL, SUMPRODUCT, join, ones
 from xlbuild.sheets import names
 from xlbuild.sheets.cases import add_cases, case_scope
 from xlbuild.sheets.family import Family
@@ -75,6 +75,7 @@ def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]
     )
     form.sheet.validations.append((choice, variables))
 
+    name = IFERROR(INDEX(variables, position, 1), "")
     start, end = INDEX(lowest, position, 1), INDEX(highest, position, 1)
     x = grid.figure("The variable", start + (end - start) * (number.each - 1) / (POINTS - 1), FITTING)
 
@@ -88,22 +89,25 @@ def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]
     plot.add("Usable", IF(_SCOPE["check"].each.eq(OK), number.each, ""), styles.FORMULA, usable)
     nearest = IFERROR(SMALL(usable, MAX(1, SUMPRODUCT(ones(usable <= number.each)))), 1)
     point = plot.add("Point", nearest, styles.FORMULA).each
-    along = plot.add(CHOSEN, INDEX(x, point, 1), styles.FORMULA)
+    along = plot.add(name, INDEX(x, point, 1), styles.FORMULA)
     series = []
     for subject, p in zip(family.subjects, probabilities, strict=True):
-        header = join(f"The {fitted.model_name}, by ", CHOSEN) if fitted.is_binary else subject
+        header = join(f"The {fitted.model_name}, by ", name) if fitted.is_binary else subject
         y = plot.add(header, INDEX(p, point, 1), styles.FORMULA.showing(PERCENT))
         series.append(Series(plot.headed[-1][0], along, y, "line"))
     if fitted.is_binary:
         centre, rate, slope = (INDEX(_SCOPE[each], position, 1) for each in ("mean", "rate", "slope"))
         line = plot.figure("Straight line of least squares", rate + slope * (along.each - centre), PERCENT)
         series.append(Series("Straight line of least squares", along, line, "dashes"))
-        form.remark(_about_the_line(centre, rate, slope))
+        form.remark("A straight line through the 0s and 1s is the wrong model, since it does not stay between them.")
+        rises = ROUND(slope * (end - start), 6).ne(0)
+        for bound in (0, 1):
+            form.figure(f"It passes {bound:.0%} at", IF(rises, centre + (bound - rate) / slope, "never"), FITTING)
     _add_variables(plot.beside(len(numbers), "The variables"), numbers, fitted)
 
     place = choice.locate(sheet.book.places).address()
-    name = numbers[0].name if len(numbers) == 1 else f"The variable chosen in {place}"
-    return Chart(f"Probability of {fitted.event_name}", Axis(name), Axis("Probability", "0%"), series)
+    title = numbers[0].name if len(numbers) == 1 else f"The variable chosen in {place}"
+    return Chart(f"Probability of {fitted.event_name}", Axis(title), Axis("Probability", "0%"), series)
 
 
 def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
@@ -119,7 +123,7 @@ def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
 
 
 def _add_variables(grid: Grid, numbers: list[Column], fitted: Fitted) -> None:
-    summaries = [Summary(Ref(column.ref.key)) for column in numbers]
+    summaries = [Summary(fitted.numbers_of(column)) for column in numbers]
     variables = grid.add(
         "Variable", [column.name for column in numbers], styles.LABEL.showing("@"), _SCOPE["variables"]
     )
@@ -137,21 +141,3 @@ def _add_variables(grid: Grid, numbers: list[Column], fitted: Fitted) -> None:
         grid.figures("Slope of y on it alone", slopes, FITTING, _SCOPE["slope"])
     form = Form(grid.sheet, grid.end + 1, value_column=grid.column - 1, label_column=grid.column - len(grid.headed))
     form.add("Chosen", IFERROR(MATCH(1, variables.eq(CHOSEN) * 1, 0), 1), styles.FORMULA, _SCOPE["position"])
-
-
-def _about_the_line(centre: Expr, rate: Expr, slope: Expr) -> Expr:
-    def where(probability: int) -> Expr:
-        return FIXED(centre + (probability - rate) / slope, 1)
-
-    words = join(
-        "A straight line through the 0s and 1s is the wrong model: this one passes 0% where ",
-        CHOSEN, " is ", where(0), ", and 100% at ", where(1), ".",
-    )  # fmt: skip
-    return IFERROR(
-        IF(
-            ABS(slope * (INDEX(_SCOPE["highest"], _SCOPE["position"], 1) - centre)) > 1e-4,
-            words,
-            "The straight line is flat.",
-        ),
-        "",
-    )

@@ -1,10 +1,13 @@
 """The Data sheet: the source columns as typed values, and each row's weight in the fit."""
 
+import numpy as np
+
 from xlbuild.data.columns import Column
 from xlbuild.data.inputs import OK, Inputs
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Kind, Literal, Ref
-from xlbuild.formula.functions import AND, IF, IFERROR, INT, OR, multiplied
+from xlbuild.formula import Expr, Kind, Literal, Ref, Values
+from xlbuild.formula.functions import AND, COUNTA, IF, IFERROR, INT, OR, multiplied
+from xlbuild.formula.values import pooled
 from xlbuild.sheets.family import Family
 from xlbuild.sheets.frame import HEADER_ROW, Grid, heading, repeat_header, show_status
 from xlbuild.sheets.names import HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
@@ -21,21 +24,35 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         "Data",
         "Change any cream cell and the other sheets follow.",
         "To leave a row out of the fit, set its Keep to 0. Do not delete or insert rows.",
+        *[f"Add new data in the empty rows, from row {HEADER_ROW + 1 + len(study.rows)}."] * fitted.has_empty_rows,
     )
-    grid = Grid(sheet, HEADER_ROW, len(study.rows))
-    grid.add("Source row", study.rows.numbers, styles.COUNTER, SOURCE_ROW)
+    grid = Grid(sheet, HEADER_ROW, fitted.capacity)
+
+    def padded(values: Values) -> Values:
+        return pooled([values, Values.of(None).broadcast((fitted.recipe.spare_rows,))], np.concatenate)
+
+    grid.add("Source row", padded(Values.of(study.rows.numbers)), styles.COUNTER, SOURCE_ROW)
     if study.identifier and study.identifier.name not in [column.name for column in study.fit_inputs.columns]:
         grid.add(
-            study.identifier.name, study.identifier.values, styles.LABEL.showing("@"), Ref(study.identifier.ref.key)
+            study.identifier.name,
+            padded(study.identifier.values),
+            styles.LABEL.showing("@"),
+            Ref(study.identifier.ref.key),
         )
-    for column in study.fit_inputs.columns:
-        add_input(grid, column, column.values, study.fit_inputs, Ref(column.ref.key))
+    inputs = [
+        add_input(grid, column, padded(column.values), study.fit_inputs, Ref(column.ref.key))
+        for column in study.fit_inputs.columns
+    ]
     frequencies = [study.rows.columns[name].ref for name in study.frequencies]
     check = study.fit_inputs.check
     if study.held is not None:
         copies = frequencies.pop(0) if fitted.recipe.weights else Literal(1)
         held = grid.add(
-            "Held out", study.held, styles.INPUT, HELD_OUT, "how many" if fitted.recipe.weights else "1 or 0"
+            "Held out",
+            padded(Values.of(study.held)),
+            styles.INPUT,
+            HELD_OUT,
+            "how many" if fitted.recipe.weights else "1 or 0",
         )
         whole = AND(held.each >= 0, held.each <= copies, held.each.eq(INT(held.each)))
         check = IF(IFERROR(whole, False), check, "Held out does not fit")
@@ -43,9 +60,11 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.validations.append((keep, ("1", "0")))
 
     check = IF(OR(keep.eq(0), keep.eq(1)), check, "Keep is not 1 or 0")
+    if fitted.has_empty_rows:
+        check = IF(COUNTA(sheet.span(inputs).each_row).eq(0), "", check)
     state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each
     sheet.least_widths[grid.column - 1] = 22
-    sheet.highlights.append((state, state.ne(OK), styles.WARNING))
+    sheet.highlights.append((state, AND(state.ne(OK), state.ne("")), styles.WARNING))
 
     def weight(header: str, name: Ref, *share: Expr) -> None:
         grid.add(header, IF(state.eq(OK), multiplied([keep, *share, *frequencies]), 0), styles.FORMULA, name)

@@ -202,4 +202,4 @@ def total_log(probability: Expr) -> Expr:
 
 def quadratic_forms(rows: Expr) -> Expr:
     """x C x' for each row x, with C the covariance: a column."""
-    return MMULT(MMULT(rows, COVARIANCE) * rows, VARIANCES**0)
+    return MMULT(MMULT(rows, COVARIANCE) * rows, 1 + 0 * VARIANCES)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from xlbuild.formula import Expr, Floats, Operand, Ref
+from xlbuild.formula import Expr, Floats, Operand, Ref, in_row
 from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT, join
 from xlbuild.models.estimate import Estimate
 from xlbuild.sheets.names import AT_MAXIMUM, STATUS
@@ -38,8 +38,12 @@ def show_status(sheet: Sheet, row: int = STATUS_ROW, columns: int = 11, status: 
     """A band across the sheet, so call it last. It is at least `columns` wide, to hold any message."""
     cell = sheet.put(row, 1, status, styles.STATUS, name=None if status is STATUS else STATUS)
     rest = sheet.put(row, 2, None, styles.STATUS, (1, max(sheet.extent.columns, columns) - 1))
-    sheet.highlights.append((sheet.span([cell, rest]), LEFT(cell, len(ALL_WELL)).ne(ALL_WELL), styles.WARNING))
+    sheet.highlights.append((sheet.span([cell, rest]), is_amiss(cell), styles.WARNING))
     sheet.heights[row] = 21
+
+
+def is_amiss(status: Expr) -> Expr:
+    return LEFT(status, len(ALL_WELL)).ne(ALL_WELL)
 
 
 def repeat_header(sheet: Sheet, columns: int) -> None:
@@ -146,8 +150,11 @@ class Grid:
     ) -> Ref:
         """A column of unlike formulas, one beneath another, each a row tall unless `heights` says otherwise."""
         top = self.sheet.put(self.header_row, self.column, header, _header_for(style))
-        row, blocks = self.header_row + 1, []
+        row = self.header_row + 1
+        blocks: list[Ref] = []
         for part, height in zip(parts, heights or [1] * len(parts), strict=True):
+            if self.only_if is not None and isinstance(part, Expr):
+                part = IF(in_row(self.only_if, len(blocks)), part, self.otherwise)
             blocks.append(self.sheet.put(row, self.column, part, style, (height, 1), recorded=recorded))
             row += height
         self.column += 1

@@ -35,13 +35,13 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     _steps(form, fitted, family)
     _further(form, fitted)
     _exercises(form, fitted, family)
-    _colours(form)
+    add_colours(form)
     _record(form, fitted)
     sheet.least_widths |= {1: 30, 2: 100, 3: 22}
     show_status(sheet, columns=3)
 
 
-def _entry(
+def add_entry(
     form: Form,
     topic: str,
     text: Content,
@@ -65,27 +65,27 @@ def _address(form: Form, ref: Ref) -> str:
 def _subject(form: Form, fitted: Fitted, family: Family) -> None:
     study, outcome = fitted.study, fitted.study.outcome
     form.section("What this workbook does")
-    _entry(
+    add_entry(
         form,
         "The model",
         f"This {fitted.model_name} gives the probability of {fitted.event_name}. Every figure is a formula on the "
         "Data sheet, with no macro, and Solver is ready to run. If Excel shows Protected View, choose Enable Editing.",
     )
-    _entry(form, "The data", "\n".join([f"{fitted.sample}.", *study.notes]), names.SOURCE_ROW[0, 0])
-    _entry(form, "The outcome", fitted.outcome_in_words)
-    _entry(form, "Conventions", family.words.convention)
+    add_entry(form, "The data", "\n".join([f"{fitted.sample}.", *study.notes]), names.SOURCE_ROW[0, 0])
+    add_entry(form, "The outcome", fitted.outcome_in_words)
+    add_entry(form, "Conventions", family.words.convention)
     if study.references:
         levels = listed(study.references, most=200)
-        _entry(form, "Reference levels", f"Each dummy compares its level with the reference: {levels}.")
+        add_entry(form, "Reference levels", f"Each dummy compares its level with the reference: {levels}.")
     for position, level in enumerate(outcome.levels):
         share = names.OUTCOME_SHARES[position, 0]
-        _entry(form, f"Share of {outcome.name}: {level}", share, style=styles.PROSE.showing("0.0%"))
+        add_entry(form, f"Share of {outcome.name}: {level}", share, style=styles.PROSE.showing("0.0%"))
     caution = IF(
         MIN(names.OUTCOME_SHARES) < RARE_SHARE,
         f"Caution: an outcome is under {RARE_SHARE:.0%} of the sample. With so few, the estimates may be unreliable.",
         f"Each outcome has a fair share of the sample: at least {RARE_SHARE:.0%}.",
     )
-    cell = _entry(form, "Balance", caution)
+    cell = add_entry(form, "Balance", caution)
     form.sheet.highlights.append((cell, LEFT(cell, 7).eq("Caution"), styles.WARNING))
 
 
@@ -137,11 +137,11 @@ def _steps(form: Form, fitted: Fitted, family: Family) -> None:
     ]
     form.section("The ten steps")
     for number, (topic, text, target) in enumerate(steps, start=1):
-        _entry(form, f"{number}. {topic}", text, target)
+        add_entry(form, f"{number}. {topic}", text, target)
 
 
 def _matrix_steps(fitted: Fitted, family: Family) -> list[tuple[str, str, Ref]]:
-    rows = len(fitted.study.rows)
+    rows = fitted.capacity
     if fitted.is_binary:
         size = f"{rows:,} by {rows:,}" + ("" if weights.is_whole(fitted) else ", so the sheet shows only its corner")
         building = (
@@ -169,12 +169,12 @@ def _further(form: Form, fitted: Fitted) -> None:
     form.section("Read it, and test it")
     for name, contents in _CONTENTS.items():
         if name in book.sheets:
-            _entry(form, name, contents, Ref(book.sheets[name].blocks[0].key))
+            add_entry(form, name, contents, Ref(book.sheets[name].blocks[0].key))
     if fitted.recipe.select:
         dropped = listed((step.dropped for step in fitted.steps), most=30) or "nothing"
-        _entry(form, "Selection", f"Backward selection dropped {dropped}. {AFTER_SELECTION}")
+        add_entry(form, "Selection", f"Backward selection dropped {dropped}. {AFTER_SELECTION}")
     if note := left_out_note(fitted.recipe, book.sheets):
-        _entry(form, "Left out", note)
+        add_entry(form, "Left out", note)
 
 
 def _exercises(form: Form, fitted: Fitted, family: Family) -> None:
@@ -191,25 +191,27 @@ def _exercises(form: Form, fitted: Fitted, family: Family) -> None:
         ROUND(names.NEWTON_LOG_LIKELIHOOD, 2),
         ".",
     )
-    _entry(form, "Zero the coefficients and solve", IFERROR(invitation, "Mend the data first."), zeroed)
-    _entry(
+    add_entry(form, "Zero the coefficients and solve", IFERROR(invitation, "Mend the data first."), zeroed)
+    add_entry(
         form,
         "Solver in Windows",
         "To turn it on, choose File > Options > Add-ins. Beside Manage choose Excel Add-ins and Go, then tick "
         "Solver Add-in. Solver appears on the Data tab.",
     )
-    _entry(form, "Solver on a Mac", "To turn it on, choose Tools > Excel Add-ins, then tick Solver Add-in.")
-    _entry(
+    add_entry(form, "Solver on a Mac", "To turn it on, choose Tools > Excel Add-ins, then tick Solver Add-in.")
+    add_entry(
         form,
         "Fit without Solver",
         f"Google Sheets and Excel for the web have no Solver built in. Choose Newton in {source}: the Newton sheet "
         "then supplies the coefficients, and any edit of Data refits the whole workbook at once.",
         names.COEFFICIENT_SOURCE,
     )
-    _entry(form, "Compare with Python", "Checks sets Python's own figures beside the live ones.", names.ALL_CHECKS_PASS)
+    add_entry(
+        form, "Compare with Python", "Checks sets Python's own figures beside the live ones.", names.ALL_CHECKS_PASS
+    )
 
 
-def _colours(form: Form) -> None:
+def add_colours(form: Form) -> None:
     form.section("The colour key")
     for topic, style, meaning in [
         ("Input", styles.INPUT, "Blue on cream, in a box: a typed value that you may change."),
@@ -217,20 +219,20 @@ def _colours(form: Form) -> None:
         ("Key result", styles.KEY_RESULT, "Bold on pale blue: a formula whose result matters most."),
         ("Record", styles.RECORD, "Grey italics: noted when the file was built, and never recalculated."),
     ]:
-        _entry(form, topic, meaning, topic_style=style.aligned("left"))
+        add_entry(form, topic, meaning, topic_style=style.aligned("left"))
 
 
 def _record(form: Form, fitted: Fitted) -> None:
     study, record = fitted.study, replace(styles.RECORD, align="left", overflow="wrap")
     form.section("To build it again")
-    _entry(form, "Data file", study.rows.source, style=record)
+    add_entry(form, "Data file", study.rows.source, style=record)
     if fitted.recipe.source:
-        _entry(form, "Source", fitted.recipe.source, style=record)
+        add_entry(form, "Source", fitted.recipe.source, style=record)
     if study.sha256:
-        _entry(form, "SHA-256", study.sha256, style=record)
-    _entry(form, "Built by", f"xlbuild {__version__}", style=record)
+        add_entry(form, "SHA-256", study.sha256, style=record)
+    add_entry(form, "Built by", f"xlbuild {__version__}", style=record)
     lines = fitted.recipe.as_toml().splitlines()
     for first in range(0, len(lines), _RECIPE_LINES):
-        _entry(form, "Recipe" if first == 0 else "", "\n".join(lines[first : first + _RECIPE_LINES]), style=record)
+        add_entry(form, "Recipe" if first == 0 else "", "\n".join(lines[first : first + _RECIPE_LINES]), style=record)
     state = IF(names.DATA_CHANGED, "Data has been changed since.", "Data is as it was built.")
-    _entry(form, "Since then", state, names.DATA_CHANGED)
+    add_entry(form, "Since then", state, names.DATA_CHANGED)

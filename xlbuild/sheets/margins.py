@@ -58,7 +58,7 @@ def add_effects(form: Form, fitted: Fitted, family: Family) -> None:
     """The table on Results, and the sheet behind it."""
     grid = working_sheet(
         form.sheet.book.sheets[NAME],
-        len(fitted.study.rows),
+        fitted.capacity,
         "The working for the marginal effects",
         "For a number: how fast each predictor changes with it. For a category: each row as if it had each level.",
         "The table to the right averages over the rows. An average's gradient gives its standard error on Results.",

@@ -76,7 +76,7 @@ class MultinomialProbit(Unordered):
         sheet.put(6, 1, ["Node u", "Weight w"], styles.CAPTION, (2, 1))
         sheet.put(6, 2, nodes, styles.RECORD.showing("0.0000"), (1, self._count), NODES)
         sheet.put(7, 2, weights, styles.RECORD.showing("0.000E+00"), (1, self._count), NODE_WEIGHTS)
-        grid = Grid(sheet, HEADER_ROW, len(self.fitted.study.rows))
+        grid = Grid(sheet, HEADER_ROW, self.fitted.capacity)
         grid.count("No.")
         means = []
         for name, integrand in zip(self.levels, integrands, strict=True):

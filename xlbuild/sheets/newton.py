@@ -16,12 +16,14 @@ from xlbuild.formula.functions import (
     MINVERSE,
     MMULT,
     NOT,
+    OR,
     SQRT,
+    SUMPRODUCT,
     TRANSPOSE,
     first_of,
 )
 from xlbuild.models.newton import ROUNDING, SMALLEST_MOVE
-from xlbuild.sheets import names
+from xlbuild.sheets import names, switches
 from xlbuild.sheets.family import NUMBER, TRIALS, Derivatives, Family, Scope
 from xlbuild.sheets.frame import (
     HEADER_ROW,
@@ -41,6 +43,7 @@ from xlbuild.xlsx.styles import Style
 
 NAME = "Newton"
 STEP, HALVE, DONE, STUCK = "Step", "Halve", "Done", "Stuck"
+QUICK, SHRINKING = 15, 0.1  # trials too few for rounding to hide separation; a move that shows convergence
 
 _TOLERANCE = Ref("NewtonTolerance", defined=True)
 _ROUNDING = Ref("NewtonRounding", defined=True)
@@ -74,7 +77,11 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     )
     rows = [_Row.numbered(number) for number in range(count)]
     form = Form(sheet, 6, value_column=3)
-    converged = rows[-1].action.eq(DONE)
+    moves = Ref("Newton's moves")
+    # Under separation the steps stay large until rounding makes one zero. Near a true maximum they shrink first.
+    shrank = SUMPRODUCT((moves >= _TOLERANCE) * (moves < SHRINKING)) > 0
+    early = rows[min(QUICK, count - 1)].action.eq(DONE)
+    converged = AND(rows[-1].action.eq(DONE), OR(early, shrank)) if count > QUICK else rows[-1].action.eq(DONE)
     verdict = IF(
         names.NEWTON_CONVERGED, "The last row holds the estimates.", "The last row has not converged: do not use it."
     )
@@ -109,6 +116,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.span([rows[-1].coefficients], names.NEWTON_COEFFICIENTS)
     sheet.span([rows[0].log_likelihood], names.START_LOG_LIKELIHOOD)
     sheet.span([rows[-1].best], names.NEWTON_LOG_LIKELIHOOD)
+    sheet.span([row.move for row in rows], moves)
     actions = sheet.span([row.action for row in rows])
     sheet.highlights.append((actions, actions.each.eq(DONE), styles.EMPHASIS))
     sheet.least_widths |= {1: 8} | dict.fromkeys(range(2, 2 * size + 7), 12)
@@ -122,7 +130,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 def _trials_grid(sheet: Sheet, fitted: Fitted, family: Family) -> Grid | None:
     if TRIALS not in family.working_sheets:
         return None
-    grid = Grid(sheet.book.sheets[TRIALS], HEADER_ROW, len(fitted.study.rows), otherwise=0)
+    grid = Grid(sheet.book.sheets[TRIALS], HEADER_ROW, fitted.capacity, otherwise=0)
     heading(
         grid.sheet,
         "The working for Newton's trials",
@@ -136,7 +144,7 @@ def _step(form: Form, scope: Scope, family: Family, derivatives: Derivatives, is
     """Score times inverse information. With several groups of parameters, those two take cells of their own."""
     blocks, groups = family.information(derivatives.weights), family.groups
     if len(groups) == 1:
-        return MMULT(derivatives.score[0], MINVERSE(blocks[0, 0]))
+        return MMULT(derivatives.score[0], MINVERSE(switches.invertible(blocks[0, 0], family.fitted)))
 
     def if_needed(formula: Expr) -> Expr:
         return IF(is_needed, or_unavailable(formula), 0)

@@ -39,20 +39,20 @@ def describe_plain(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family, plain: bool = False) -> None:
-    study, recipe = fitted.study, fitted.recipe
+    recipe = fitted.recipe
     rows = max(FEWEST_ROWS, len(fitted.cases) + SPARE_ROWS)
     typical = "" if recipe.cases else " The first row holds typical values: medians and the most frequent levels."
     heading(sheet, "Predict", f"Type a new {recipe.case_name} in each row, in the units of the Data sheet.{typical}")
     form = Form(sheet, 5, value_column=3)
     if fitted.is_binary:
         remark = f"It starts at the sample's rate of {fitted.event_name}. The verdict changes at this probability."
-        rate = float(study.counts[1] / study.counts.sum())
-        cutoff = form.add("Cutoff", rate, styles.INPUT.showing(PERCENT), names.CUTOFF, remark)
+        cutoff = form.add("Cutoff", fitted.cutoff, styles.INPUT.showing(PERCENT), names.CUTOFF, remark)
         sheet.validations.append((cutoff, Between(0, 1)))
         form.row += 1
     answers = form.grid(rows, table="predictions")
     answers.count("No.")
-    inputs = _inputs(answers, fitted)
+    # Unused inputs would push a blank workbook's answers out of sight, so there they come first.
+    inputs = _inputs(replace(answers, column=answers.column + 2) if fitted.is_blank else answers, fitted)
     if not plain:
         _limits(form, rows, fitted, family)
         if curve.NAME in sheet.book.sheets:

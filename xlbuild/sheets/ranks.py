@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.formula import Expr, Literal, Operand, Ref
 from xlbuild.formula.functions import (
     ABS,
+    COUNT,
     FREQUENCY,
     IF,
     IFERROR,
@@ -71,7 +72,7 @@ def add_edges(grid: Grid, fitted: Fitted) -> Ref:
 
 
 def is_exact(fitted: Fitted) -> bool:
-    return len(fitted.study.rows) <= EXACT_UP_TO
+    return fitted.capacity <= EXACT_UP_TO
 
 
 def add_rocs(grid: Grid, fitted: Fitted) -> tuple[dict[str, Roc], Grid]:
@@ -102,7 +103,7 @@ def add_rocs(grid: Grid, fitted: Fitted) -> tuple[dict[str, Roc], Grid]:
         table.add(f"{header} so far", RUNNING_TOTAL(each.each), _COUNT)
         for header, each in zip(parts, columns, strict=True)
     ]
-    return _add_curves(table, samples(fitted), columns, totals)
+    return _add_curves(table, samples(fitted), columns, totals, COUNT(SCORE) if is_exact(fitted) else count)
 
 
 _COUNT = styles.FORMULA.showing(WHOLE)
@@ -134,11 +135,12 @@ def _add_knots(grid: Grid) -> Grid:
 
 
 def _add_curves(
-    table: Grid, parts: Mapping[str, Ref], columns: list[Ref], totals: list[Ref]
+    table: Grid, parts: Mapping[str, Ref], columns: list[Ref], totals: list[Ref], last: Operand
 ) -> tuple[dict[str, Roc], Grid]:
     points = min(table.rows, PLOTTED)
     plot = table.beside(points + 1, "The ROC curve")
-    rank = plot.add("Down to", np.linspace(0, table.rows, points + 1).round(), styles.COUNTER).each
+    point = plot.add("Point", np.arange(points + 1), styles.COUNTER).each
+    rank = plot.add("Down to", INT(point * last / points), styles.FORMULA).each
     rocs = {}
     for number, part in enumerate(parts):
         (events, others), (hits, alarms) = columns[2 * number : 2 * number + 2], totals[2 * number : 2 * number + 2]

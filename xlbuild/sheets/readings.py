@@ -11,7 +11,7 @@ from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Operand
 from xlbuild.formula.functions import ABS, EXP, FIXED, IF, LN, first_of, join
 from xlbuild.formula.values import as_text
-from xlbuild.sheets import names
+from xlbuild.sheets import names, switches
 from xlbuild.sheets.family import Binary, Family
 from xlbuild.sheets.frame import in_percent
 from xlbuild.sheets.ordered import Ordered
@@ -55,8 +55,6 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         )
         scale = f"the log-odds of {subject} are" if has_odds else f"the index for {subject} is"
         return join(f"{opening}, {scale} ", figure, *chance, ".")
-    if twin := next(filter(None, (_twin(part.variable, study) for part in changes)), None):
-        return Literal(f"It cannot change while {twin.name} stays the same, so read the marginal effect instead.")
 
     wider = (term for term in study.terms if set(term) > set(predictor.term))
     partners = dict.fromkeys(study.variables[node] for term in wider for node in term if node not in predictor.term)
@@ -78,7 +76,12 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         )
     moves = join(IF(b > 0, " raises ", " lowers "), f"{target} by ", amount)
     doubt = IF(names.P_VALUES[0, position] < names.SIGNIFICANCE_LEVEL, ".", ", which may be chance.")
-    return join(first, IF(ABS(b) < _NEGLIGIBLE, f" hardly changes {target}.", join(moves, doubt)))
+    sentence = join(first, IF(ABS(b) < _NEGLIGIBLE, f" hardly changes {target}.", join(moves, doubt)))
+    if twin := next(filter(None, (_twin(part.variable, study) for part in changes)), None):
+        caution = Literal(f"It cannot change while {twin.name} stays the same, so read the marginal effect instead.")
+        partner = next(k for k, each in enumerate(study.predictors, start=1) if twin.node in each.term)
+        return IF(on, caution, sentence) if (on := switches.is_on(family.fitted, partner)) else caution
+    return sentence
 
 
 def _twin(variable: Variable, study: Study) -> Variable | None:
@@ -91,6 +94,8 @@ def _twin(variable: Variable, study: Study) -> Variable | None:
 def _step(part: Part, study: Study) -> tuple[str, Operand | None]:
     """A change in words, and what it adds to the part if that is not 1."""
     variable = part.variable
+    if variable.step:
+        return variable.step
     if variable.number is None:
         return f"{part.label} (against {as_text(variable.reference)})", None
     if variable.levels:

@@ -35,6 +35,7 @@ from xlbuild.sheets.frame import (
     or_unavailable,
     show_status,
 )
+from xlbuild.sheets.links import LARGEST_EXPONENT
 from xlbuild.sheets.names import COOKS_DISTANCE, DEVIANCE_RESIDUALS, LEVERAGE, PEARSON_RESIDUALS, ROW_WEIGHT
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Chart, Series, Sheet
@@ -43,7 +44,7 @@ from xlbuild.xlsx.styles import FITTING
 NAME = "Residuals"
 LARGE_RESIDUAL, MOST_INFLUENTIAL = 2, 10
 PLOTTED_ONE_BY_ONE, RUNS = 500, 100
-PRINTED_ROWS = 40
+PRINTED_ROWS, LAST_COLUMN = 40, 9
 
 _FREQUENCY, _STANDARDISED, _DATA_ROW = Ref("frequency"), Ref("standardised residuals"), Ref("row in Data")
 
@@ -58,7 +59,13 @@ def add_residuals(grid: Grid, fitted: Fitted, family: Family) -> None:
     misfit = -2 * names.ROW_LIKELIHOOD.each / weight
     grid.only_if = weight > 0
     if not isinstance(family, Binary):
-        grid.figure("Pearson residual", SQRT(ABS(EXP(misfit / 2) - 1)), DECIMAL, PEARSON_RESIDUALS, "√((1−p) / p)")
+        grid.figure(
+            "Pearson residual",
+            SQRT(ABS(EXP(MIN(misfit / 2, LARGEST_EXPONENT)) - 1)),
+            DECIMAL,
+            PEARSON_RESIDUALS,
+            "√((1−p) / p)",
+        )
         grid.figure("Deviance residual", SQRT(ABS(misfit)), DECIMAL, DEVIANCE_RESIDUALS, "√(−2 ln p)")
     else:
         p = grid.figure("Probability", floored(names.PROBABILITIES.each), "0.00%", equation="p").each
@@ -96,12 +103,12 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     _most_influential(form, fitted)
     draw_histograms(*_histograms(form, fitted))
     form.section("Every row", "A row that is not in the fit has no residual, and no influence.")
-    grid = form.grid(len(fitted.study.rows), equations=True, table="residuals")
+    grid = form.grid(fitted.capacity, equations=True, table="residuals")
     _every_row(grid, fitted, family)
-    sheet.least_widths |= {1: 16} | dict.fromkeys(range(2, 10), 15)
-    sheet.printed = Place(NAME, 1, 1, grid.header_row + min(grid.rows, PRINTED_ROWS), 9)
+    sheet.least_widths |= {1: 16} | dict.fromkeys(range(2, LAST_COLUMN + 1), 15)
+    sheet.printed = Place(NAME, 1, 1, grid.header_row + min(grid.rows, PRINTED_ROWS), LAST_COLUMN)
     draw_index(*_index_plots(grid))
-    show_status(sheet, columns=9)
+    show_status(sheet, columns=LAST_COLUMN)
 
 
 def _summary(form: Form, fitted: Fitted, kinds: dict[str, Ref]) -> None:
@@ -134,7 +141,7 @@ def _most_influential(form: Form, fitted: Fitted) -> None:
         "Cook's distance measures how far the coefficients would move without a row. Check a row before you drop it.",
         f"To refit without it, set its Keep to 0 in {keep}. Newton refits at once; Solver must be run again.",
     )
-    grid = form.grid(min(MOST_INFLUENTIAL, len(fitted.study.rows)), table="influential")
+    grid = form.grid(min(MOST_INFLUENTIAL, fitted.capacity), table="influential")
     place = grid.count("No.")
     distances = Ref("largest distances")
     rows = []
@@ -188,6 +195,7 @@ def _every_row(grid: Grid, fitted: Fitted, family: Family) -> None:
         grid.figure(
             "Cook's distance", quadratic_forms(scores) / names.PARAMETERS, FITTING, COOKS_DISTANCE, "≈ s C s′ / k"
         )
+        grid.column = LAST_COLUMN + 1
         table = grid.beside(grid.rows, "Each row's score, s")
         blocks = [
             table.add(names.TERM_NAMES[:, group].each, or_unavailable(part), NUMBER, columns=group.stop - group.start)
@@ -215,6 +223,7 @@ def _index_plots(grid: Grid) -> list[Chart]:
             for name, column in plots.items()
         ]
     runs = [slice(*ends) for ends in pairwise(np.linspace(0, grid.rows, RUNS + 1).astype(int).tolist())]
+    grid.column = max(grid.column, LAST_COLUMN + 1)
     table = grid.beside(RUNS, "The extremes of each run of rows")
     starts = table.add("From row", [HEADER_ROW + 1 + run.start for run in runs], styles.COUNTER)
 

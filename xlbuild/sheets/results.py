@@ -18,7 +18,7 @@ from xlbuild.formula.functions import (
     TRANSPOSE,
     join,
 )
-from xlbuild.sheets import margins, names, significance, weights
+from xlbuild.sheets import margins, names, significance, switches, weights
 from xlbuild.sheets.family import Family, weighted_gram
 from xlbuild.sheets.frame import (
     DECIMAL,
@@ -52,8 +52,9 @@ AFTER_SELECTION = (
 def describe_plain(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Results")
     form = Form(sheet, 3, value_column=3)
+    switches.add_switches(form, fitted)
     _coefficient_table(form, fitted, family)
-    _statistics(form)
+    _statistics(form, fitted)
     _outcomes(form, fitted, family)
     _covariance(form, fitted, family)
     sheet.least_widths |= {1: 6, 2: 24} | dict.fromkeys(range(3, 8), 13) | {8: 18, 9: 13}
@@ -64,12 +65,13 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Results")
     form, has_slopes = Form(sheet, 3, value_column=3), any(fitted.study.terms)
     _in_short(form, fitted, has_slopes)
+    switches.add_switches(form, fitted)
     _coefficient_table(form, fitted, family)
     _in_words(form, fitted, family)
     _limits(form, fitted)
-    if has_slopes:
+    if has_slopes and not fitted.is_blank:
         _effects(form, fitted, family)
-    _statistics(form)
+    _statistics(form, fitted)
     _criteria(form)
     if has_slopes:
         significance.add_global_tests(form, fitted, family)
@@ -115,6 +117,7 @@ def _coefficient_table(form: Form, fitted: Fitted, family: Family) -> None:
         return INDEX(row, 1, position)
 
     grid.add("Term", of(names.TERM_NAMES), styles.LABEL)
+    grid.only_if = switches.is_on(fitted, position)
     b = grid.add("Coefficient", of(names.COEFFICIENTS), number, equation="b").each
     grid.add("Standard error", of(names.STD_ERRORS), number, equation="se = √variance")
     grid.add("z", of(names.Z_VALUES), styles.FORMULA.showing("0.00"), equation="b / se")
@@ -129,6 +132,7 @@ def _coefficient_table(form: Form, fitted: Fitted, family: Family) -> None:
     reading = IF(p < names.SIGNIFICANCE_LEVEL, "Significant", "Not significant")
     if fitted.likelihood.outcome_kind == "ordered":
         reading = IF(position <= family.width, reading, "")  # a cutpoint of zero would mean nothing
+    grid.otherwise = "Switched off"
     cells = grid.add("Verdict", IF(names.AT_MAXIMUM, reading, WITHHELD), styles.VERDICT.spilling())
     sheet.highlights.append((cells, cells.each.eq("Significant"), styles.EMPHASIS))
 
@@ -159,7 +163,11 @@ def _in_words(form: Form, fitted: Fitted, family: Family) -> None:
         "In words", "Each sentence holds the other terms fixed. It tells what goes with what, not what causes it."
     )
     grid, _ = _by_term(form, fitted, "readings")
-    grid.sentences("Reading", [verdict(each) for each in readings(fitted, family)], LAST_COLUMN)
+    grid.sentences(
+        "Reading",
+        [switches.if_on(verdict(each), fitted, n) for n, each in enumerate(readings(fitted, family), start=1)],
+        LAST_COLUMN,
+    )
 
 
 def _limits(form: Form, fitted: Fitted) -> None:
@@ -174,7 +182,7 @@ def _limits(form: Form, fitted: Fitted) -> None:
     form.sheet.validations.append((level, Between(0, 1)))
     form.figure("Critical value, c", NORMSINV((1 + level) / 2), "0.000", names.CRITICAL_VALUE)
     grid, position = _by_term(form, fitted, "confidence_limits", equations=True)
-    number = coefficient_format(fitted.estimate)
+    number, grid.only_if = coefficient_format(fitted.estimate), switches.is_on(fitted, position)
     b = grid.add("Coefficient", INDEX(names.COEFFICIENTS, 1, position), styles.FORMULA.showing(number)).each
     margin = names.CRITICAL_VALUE * INDEX(names.STD_ERRORS, 1, position)
     lower = grid.figure("Lower limit", b - margin, number, equation="b − c se").each
@@ -197,11 +205,12 @@ def _effects(form: Form, fitted: Fitted, family: Family) -> None:
     margins.add_effects(form, fitted, family)
 
 
-def _statistics(form: Form) -> None:
+def _statistics(form: Form, fitted: Fitted) -> None:
     whole, number = styles.FORMULA.showing(WHOLE), styles.FORMULA.showing(DECIMAL)
     form.section("The fit", table="fit")
     form.add("Observations", SUM(names.ROW_WEIGHT), whole, names.OBSERVATIONS)
-    form.add("Coefficients", COUNT(names.COEFFICIENTS), whole, names.PARAMETERS)
+    count = SUM(switches.IN_USE) if fitted.recipe.switches else COUNT(names.COEFFICIENTS)
+    form.add("Coefficients", count, whole, names.PARAMETERS)
     form.add("Log-likelihood", names.LOG_LIKELIHOOD, number)
     null, remark = SUMPRODUCT(names.OUTCOME_COUNTS, LN(names.OUTCOME_SHARES)), "That of a model with a constant alone."
     form.figure("Null log-likelihood", null, DECIMAL, names.NULL_LOG_LIKELIHOOD, remark)
@@ -266,6 +275,9 @@ def _covariance(form: Form, fitted: Fitted, family: Family) -> None:
     inverted = "X'WX" if fitted.is_binary else "the information matrix"
     grid, position = square("The covariance matrix", f"The inverse of {inverted}, as one array formula.")
     style = styles.FORMULA.showing(format_for(fitted.estimate.std_errors**2))
-    grid.add(names.TERM_NAMES.each, or_unavailable(MINVERSE(information)), style, names.COVARIANCE, columns=size)
+    inverse = MINVERSE(switches.invertible(information, fitted))
+    inverse = inverse - switches.SWITCHED_OFF if fitted.recipe.switches else inverse
+    grid.add(names.TERM_NAMES.each, or_unavailable(inverse), style, names.COVARIANCE, columns=size)
     diagonal = INDEX(names.COVARIANCE, position, position)
     grid.add("Variance: the diagonal", diagonal, styles.KEY_RESULT.showing(style.number_format), names.VARIANCES)
+    switches.add_diagonal(form, fitted)

@@ -73,7 +73,7 @@ class Summary:
         exact = grid.figure("Exact place", 1 + share * (self.count - 1), "#,##0.00")
         place = grid.figure("Place", MIN(INT(exact.each + 1e-9) + after, self.count), "#,##0").each
         skipped: Expr = grid.add("Rows skipped", 0, styles.COUNTER).each
-        for step in (2**power for power in reversed(range(math.ceil(math.log2(len(fitted.study.rows)))))):
+        for step in (2**power for power in reversed(range(math.ceil(math.log2(fitted.capacity))))):
             reached = SMALL(self.column, MIN(skipped + step, COUNT(self.column)))
             is_short = SUMPRODUCT(self.weights * (self.column <= reached)) < place
             skipped = grid.figure(f"Try {step:,} more", skipped + step * is_short, "#,##0").each

@@ -39,7 +39,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     _levels(form, fitted, family)
     _cases(form, fitted)
     form.section("Every row of Data")
-    grid = form.grid(len(fitted.study.rows), table="scores")
+    grid = form.grid(fitted.capacity, table="scores")
     grid.add("Row in Data", ROW(names.KEEP.each), styles.COUNTER)
     grid.only_if = names.ROW_CHECK.each.eq(OK)
     grid.figure("Probability", names.PROBABILITIES.each, PERCENT)

@@ -20,13 +20,15 @@ from xlbuild.formula.functions import (
     TRANSPOSE,
     first_of,
     join,
+    transposed,
 )
-from xlbuild.sheets import names
+from xlbuild.sheets import names, switches
 from xlbuild.sheets.family import Family, weighted_sums
 from xlbuild.sheets.frame import DECIMAL, P_VALUE, WHOLE, Form, Grid, or_unavailable, verdict
 from xlbuild.sheets.names import DESIGN, OBSERVATIONS, OUTCOME_SHARES, ROW_WEIGHT
 from xlbuild.sheets.ordered import Ordered
 from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Content
 
 LAST_COLUMN = 10
 CHI_SQUARE = "#,##0.00"
@@ -34,7 +36,8 @@ HIGH_INFLATION, NOTABLE_INFLATION = 10, 5
 GLOBAL_P_VALUES = Ref("p-values of the global tests")
 
 _NUMBER, _TERM_NUMBER = Ref("coefficient's number"), Ref("coefficient's predictor")
-_INVERSE = Ref("inverse correlations")
+_INVERSE, _ESTIMATES, _Z = Ref("inverse correlations"), Ref("estimates' correlations"), Ref("z for the tests")
+MEANS, SPREADS, CORRELATIONS = Ref("terms' means"), Ref("terms' spreads"), Ref("terms' correlations")
 _TRENDS, _OUTCOME_SCORES = Ref("trends"), Ref("outcomes' scores")
 
 
@@ -49,11 +52,12 @@ def add_global_tests(form: Form, fitted: Fitted, family: Family) -> None:
         "Score": (trends, f"From {simpler}, does the likelihood rise steeply?"),
         "Wald": (_wald(tested, _TERM_NUMBER > 0), "Are the slopes, taken together, far from zero?"),
     }
+    freedom = names.PARAMETERS - len(fitted.likelihood.intercepts) if has_intercepts else names.PARAMETERS
     form.section("Do the predictors help at all?", "Three tests of one claim: that every slope is zero.")
     grid = form.grid(len(tests), table="global_tests")
     grid.count("No.")
     grid.add("Test", list(tests), styles.LABEL)
-    p = _chi_square(grid, [statistic for statistic, _ in tests.values()], [len(tested)] * len(tests), GLOBAL_P_VALUES)
+    p = _chi_square(grid, [statistic for statistic, _ in tests.values()], freedom, GLOBAL_P_VALUES)
     answers = [
         verdict(join(f"{question} ", IF(p[row, 0] < names.SIGNIFICANCE_LEVEL, "Yes.", "Not clearly.")))
         for row, (_, question) in enumerate(tests.values())
@@ -71,29 +75,29 @@ def add_joint_tests(form: Form, fitted: Fitted) -> None:
     grid.add("Predictor", [fitted.study.name_of(term) for term in terms], styles.LABEL)
     positions = [fitted.parameters_of(term) for term in terms]
     statistics = [_wald(each, _TERM_NUMBER.eq(number[row, 0])) for row, each in enumerate(positions)]
+    if fitted.recipe.switches:
+        grid.only_if = switches.SWITCHES.each.ne(0)
     p = _chi_square(grid, statistics, [len(each) for each in positions]).each
     found = IF(p < names.SIGNIFICANCE_LEVEL, "It adds to what the others tell.", "It adds nothing clear to the others.")
     grid.sentences("What it found", verdict(found), LAST_COLUMN)
 
 
-def _chi_square(grid: Grid, statistics: list[Expr], degrees: list[int], name: Ref | None = None) -> Ref:
+def _chi_square(grid: Grid, statistics: list[Expr], degrees: Content, name: Ref | None = None) -> Ref:
     statistic = grid.figures("Chi-square", statistics, CHI_SQUARE).each
     freedom = grid.add("Degrees of freedom", degrees, styles.FORMULA).each
     return grid.figure("p-value", CHIDIST(statistic, freedom), P_VALUE, name)
 
 
 def _wald(positions: list[int], is_tested: Expr) -> Expr:
-    """b C⁻¹ b′ for some of the coefficients."""
+    """b C⁻¹ b′ for some of the coefficients, each in standard errors, so that its units do not trouble MINVERSE."""
     run = slice(positions[0], positions[-1] + 1)
     if len(positions) == 1:
-        return names.Z_VALUES[0, run] ** 2
+        return _Z[0, run] ** 2
     if len(positions) == run.stop - run.start:
-        b = names.COEFFICIENTS[:, run]
-        return SUMPRODUCT(MMULT(b, MINVERSE(names.COVARIANCE[run, run])), b)
+        return SUMPRODUCT(MMULT(_Z[:, run], MINVERSE(_ESTIMATES[run, run])), _Z[:, run])
     # They do not lie side by side, so the others are set to zero, with ones on the diagonal.
-    scale, z = is_tested / TRANSPOSE(names.STD_ERRORS), TRANSPOSE(names.Z_VALUES) * is_tested
-    matrix = names.COVARIANCE * scale * TRANSPOSE(scale) + _NUMBER.eq(TRANSPOSE(_NUMBER)) * (1 - is_tested)
-    return SUMPRODUCT(MMULT(MINVERSE(matrix), z), z)
+    matrix = _ESTIMATES * is_tested * TRANSPOSE(is_tested) + _NUMBER.eq(TRANSPOSE(_NUMBER)) * (1 - is_tested)
+    return SUMPRODUCT(MMULT(MINVERSE(matrix), z := TRANSPOSE(_Z) * is_tested), z)
 
 
 def add_inflation(form: Form, fitted: Fitted) -> None:
@@ -105,6 +109,7 @@ def add_inflation(form: Form, fitted: Fitted) -> None:
     grid = form.grid(slopes.stop - slopes.start, table="variance_inflation")
     position = grid.count("No.").each
     grid.add("Term", [each.label for each in fitted.study.predictors[slopes]], styles.LABEL)
+    grid.only_if = switches.is_on(fitted, position + 1 if slopes.start else position)
     factor = grid.figure("Inflation factor", INDEX(_INVERSE, position, position), "#,##0.00").each
     found = first_of(
         (factor > HIGH_INFLATION, f"Over {HIGH_INFLATION}: the others nearly determine it, which widens its limits."),
@@ -136,22 +141,37 @@ def add_working(form: Form, fitted: Fitted, family: Family) -> None:
         return sheet.put(form.row - 1, 3, or_unavailable(formula), style, across, name)
 
     if fitted.likelihood.intercepts:
-        x = x - line("Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, style=styles.FORMULA.showing(styles.FITTING))
+        x = x - line(
+            "Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, MEANS, style=styles.FORMULA.showing(styles.FITTING)
+        )
     spread = line(
-        "Root sum of squares", SQRT(weighted_sums(ROW_WEIGHT, x**2)), style=styles.FORMULA.showing(styles.FITTING)
+        "Root sum of squares",
+        switches.nonzero(SQRT(weighted_sums(ROW_WEIGHT, x**2)), fitted, slopes),
+        SPREADS,
+        style=styles.FORMULA.showing(styles.FITTING),
     )
     trends = [line(label, weighted_sums(ROW_WEIGHT * y, x) / spread / scale) for label, y, scale in _trends(family)]
     sheet.span(trends, _TRENDS)
 
-    def square(title: str, formula: Expr, name: Ref | None = None) -> Ref:
+    def square(title: str, terms: list[str], formula: Expr, name: Ref) -> None:
         form.row += 1
-        grid = form.grid(len(labels))
+        grid = form.grid(len(terms))
         grid.count("No.")
-        grid.add(title, labels, styles.LABEL)
-        return grid.add(labels, or_unavailable(formula), number, name, columns=len(labels))
+        grid.add(title, terms, styles.LABEL)
+        grid.add(terms, or_unavailable(formula), number, name, columns=len(terms))
 
-    correlations = square("Correlations", MMULT(TRANSPOSE(x), x * ROW_WEIGHT) / spread / TRANSPOSE(spread))
-    square("Their inverse", MINVERSE(correlations), _INVERSE)
+    products = MMULT(TRANSPOSE(x), x * ROW_WEIGHT) / spread / TRANSPOSE(spread)
+    square("Correlations", labels, switches.invertible(products, fitted, slopes), CORRELATIONS)
+    square("Their inverse", labels, MINVERSE(CORRELATIONS), _INVERSE)
+    errors, terms = switches.divisors(fitted), fitted.estimate.labels
+    square(
+        "The estimates' correlations",
+        terms,
+        switches.invertible(names.COVARIANCE / errors / transposed(errors), fitted),
+        _ESTIMATES,
+    )
+    across = (1, len(terms))
+    line("z", names.COEFFICIENTS / errors, _Z)
     if len(family.equation_groups) > 1:
         _number_the_terms(form, fitted)
     if isinstance(family, Ordered):

@@ -20,11 +20,13 @@ from xlbuild.formula.functions import (
     SUMPRODUCT,
     TRANSPOSE,
     added,
+    all_of,
     first_of,
     join,
     ones,
+    transposed,
 )
-from xlbuild.sheets import names
+from xlbuild.sheets import names, switches
 from xlbuild.sheets.family import MODEL, Family
 from xlbuild.sheets.frame import ALL_WELL, TINY, WHOLE, Form, or_unavailable
 from xlbuild.xlsx import styles
@@ -38,39 +40,45 @@ _FAULTS = Ref("rows with a fault")
 _FIRST_FAULT = Ref("first row with a fault")
 
 
-def add_maximum_test(form: Form, fitted: Fitted, family: Family, python_coefficients: Expr) -> None:
-    size = len(fitted.estimate.labels)
-    tiny, setting = styles.FORMULA.showing(TINY), styles.INPUT.showing(TINY)
-    form.section("Is this the maximum?", "At the maximum, one more step of Newton's method would change nothing.")
+def _count_faults(form: Form, fitted: Fitted) -> Expr:
     faulty = names.ROW_CHECK.ne(OK) * names.KEEP.ne(0)
+    faulty = faulty * names.ROW_CHECK.ne("") if fitted.has_empty_rows else faulty
     form.add("Kept rows of Data that have a fault", SUMPRODUCT(faulty), styles.FORMULA.showing(WHOLE), _FAULTS)
     first = IF(_FAULTS > 0, MATCH(1, faulty, 0) + ROW(names.KEEP[0, 0]) - 1, "none")
     form.add("The first of them is in row", first, styles.FORMULA, _FIRST_FAULT)
+    return IFERROR(_FAULTS.eq(0), False)
 
-    parts = [TRANSPOSE(_STEP[group, :]) * names.STD_ERRORS[:, group] for group in family.groups]
+
+def add_maximum_test(form: Form, fitted: Fitted, family: Family, python_coefficients: Expr | None = None) -> None:
+    size = len(fitted.estimate.labels)
+    tiny, setting = styles.FORMULA.showing(TINY), styles.INPUT.showing(TINY)
+    form.section("Is this the maximum?", "At the maximum, one more step of Newton's method would change nothing.")
+    conditions = [] if fitted.is_blank else [_count_faults(form, fitted)]
+    parts = [TRANSPOSE(_STEP[group, :]) * switches.divisors(fitted, group) for group in family.groups]
     distance = form.add("The next step's largest part, in standard errors", or_unavailable(MAX(ABS(_STEP))), tiny)
-    exact = form.add("  allowed for Python's coefficients", PYTHON_TOLERANCE, setting)
-    rough = form.add("  allowed for any others, such as Solver's", SOLVER_TOLERANCE, setting)
+    tolerance: Expr = form.add("  allowed, as for Solver's coefficients", SOLVER_TOLERANCE, setting)
+    if python_coefficients is not None:
+        exact = form.add("  allowed while they are still Python's", PYTHON_TOLERANCE, setting)
+        tolerance = IF(SUMPRODUCT(ones(names.COEFFICIENTS.ne(python_coefficients))).eq(0), exact, tolerance)
     largest = or_unavailable(ROUND(family.largest_move(parts), 3))
     move = form.add("Its largest move of a row's linear predictor", largest, styles.FORMULA.showing("0.000"))
     allowed = form.add(
         "  allowed", LARGEST_MOVE, styles.INPUT.showing("0.000"), remark="Under separation the move never shrinks."
     )
-    untouched = SUMPRODUCT(ones(names.COEFFICIENTS.ne(python_coefficients))).eq(0)
-    close = AND(ISNUMBER(distance), distance <= IF(untouched, exact, rough), move <= allowed)
-    form.add(
-        "At the maximum?",
-        AND(IFERROR(_FAULTS.eq(0), False), IFERROR(close, False)),
-        styles.KEY_RESULT,
-        names.AT_MAXIMUM,
-    )
+    conditions.append(IFERROR(AND(ISNUMBER(distance), distance <= tolerance, move <= allowed), False))
+    form.add("At the maximum?", all_of(conditions), styles.KEY_RESULT, names.AT_MAXIMUM)
 
     form.row += 1
     grid = form.grid(size)
     grid.add("Term", TRANSPOSE(names.TERM_NAMES), styles.LABEL)
     scores = zip(family.groups, family.derivatives(MODEL).score, strict=True)
     next_step = added(MMULT(names.COVARIANCE[:, group], TRANSPOSE(score)) for group, score in scores)
-    grid.add("The next step, in standard errors", or_unavailable(next_step / TRANSPOSE(names.STD_ERRORS)), tiny, _STEP)
+    grid.add(
+        "The next step, in standard errors",
+        or_unavailable(next_step / transposed(switches.divisors(fitted))),
+        tiny,
+        _STEP,
+    )
 
 
 def status_line(form: Form, identities_hold: Ref) -> Expr:

@@ -55,7 +55,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.least_widths |= {1: 28} | dict.fromkeys(range(2, LAST_COLUMN + 1), 14)
     rows = working_sheet(
         sheet.book.sheets[ranks.NAME],
-        len(fitted.study.rows),
+        fitted.capacity,
         "The working for Validation",
         "The rows in the model's order. The tables to the right count them by rank, and cut them at the deciles.",
     )
@@ -88,7 +88,8 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 def _measures(form: Form, fitted: Fitted, measures: list[Measure]) -> None:
     form.section("How well does it predict?")
     if fitted.study.held is None:
-        form.remark("On the rows that it was fitted to, which flatters it. Build with --holdout to test it on others.")
+        advice = "" if fitted.is_blank else " Build with --holdout to test it on others."
+        form.remark(f"On the rows that it was fitted to, which flatters it.{advice}")
     else:
         form.remark("The model never saw the rows held out, so their column is the fair test.")
     grid = form.grid(len(measures), table="accuracy")

@@ -17,7 +17,7 @@ WHOLE_UP_TO, WHOLE_ON_REQUEST_UP_TO, CORNER = 500, 2_000, 15
 
 
 def is_whole(fitted: Fitted) -> bool:
-    rows = len(fitted.study.rows)
+    rows = fitted.capacity
     if fitted.recipe.full_matrix and rows > WHOLE_ON_REQUEST_UP_TO:
         raise InputError(
             f"--full-matrix takes at most {WHOLE_ON_REQUEST_UP_TO:,} rows, and there are {rows:,}: W would have "
@@ -43,7 +43,7 @@ def _several_diagonals(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         "Each column is the diagonal of a matrix W. Results scales the rows of X by it, which gives X'WX.",
         family.words.weights,
     )
-    grid = Grid(sheet, HEADER_ROW, len(fitted.study.rows))
+    grid = Grid(sheet, HEADER_ROW, fitted.capacity)
     grid.count("No.")
     weights = family.derivatives(MODEL).weights
     sheet.span([grid.add(header, cell_by_cell(each), NUMBER) for header, each in weights.items()], WEIGHT_MATRIX)
@@ -52,7 +52,7 @@ def _several_diagonals(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 
 
 def _one_matrix(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    rows = len(fitted.study.rows)
+    rows = fitted.capacity
     size = rows if is_whole(fitted) else CORNER
     diagonal = family.words.weights
     remarks = [f"One formula throughout: {diagonal} where the row's number equals the column's, and 0 elsewhere."]

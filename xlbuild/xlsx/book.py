@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 from typing import Any, Literal, NamedTuple
@@ -72,6 +72,7 @@ class Sheet:
     least_widths: dict[int, float] = field(default_factory=dict)
     heights: dict[int, float] = field(default_factory=dict)
     printed: Place | None = None
+    selected: tuple[int, int] | None = None
     repeated_row: int | None = None  # on every printed page
     highlights: list[tuple[Ref, Expr, Highlight]] = field(default_factory=list)
     validations: list[tuple[Ref, Allowed]] = field(default_factory=list)
@@ -105,6 +106,11 @@ class Sheet:
         self.book.spans[ref.key] = [part.key for part in parts]
         return ref
 
+    def look_at(self, place: Place, name: Ref, values: Values) -> None:
+        """A range for formulas to read that is no block, with the values in as much of it as matters."""
+        self.book.register(name, place)
+        self.book.views[name.key] = values
+
     @property
     def size(self) -> int:
         return sum(block.place.rows * block.place.columns for block in self.blocks)
@@ -122,6 +128,7 @@ class Book:
         self.places: dict[str, Place] = {}
         self.defined_names: list[str] = []
         self.spans: dict[str, list[str]] = {}
+        self.views: dict[str, Values] = {}
         self.tables: dict[str, list[tuple[Ref, Ref]]] = {}  # for Python's users: each header, and what it heads
         self.maximise: tuple[Ref, Ref] | None = None  # Solver's objective and its variables
 
@@ -137,19 +144,29 @@ class Book:
     def size(self) -> int:
         return sum(sheet.size for sheet in self.sheets.values())
 
+    def read_by(self, keys: Iterable[str], given: Container[str] = ()) -> dict[str, list[str]]:
+        """These blocks and all that they depend on, short of the `given`, each with those that it reads itself."""
+        blocks = self._blocks
+        needs: dict[str, list[str]] = {}
+        waiting = list(keys)
+        while waiting:
+            if (key := waiting.pop()) not in needs:
+                is_known = key in given or key in self.views
+                needs[key] = [] if is_known else self.spans.get(key) or _read_by(blocks[key])
+                waiting += needs[key]
+        return needs
+
+    @property
+    def _blocks(self) -> dict[str, Block]:
+        return {block.key: block for sheet in self.sheets.values() for block in sheet.blocks}
+
     def calculate(self, wanted: Iterable[str] = (), given: Mapping[str, Values] = {}) -> dict[str, Values]:
         """Every block's values, or those `wanted` and what they read, with any that are `given` taken as they are.
 
         A block may refer to one placed after it, but never in a circle.
         """
-        blocks = {block.key: block for sheet in self.sheets.values() for block in sheet.blocks}
-        needs: dict[str, list[str]] = {}
-        waiting = list(wanted) or [*blocks, *self.spans]
-        while waiting:
-            if (key := waiting.pop()) not in needs:
-                needs[key] = [] if key in given else self.spans.get(key) or _read_by(blocks[key])
-                waiting += needs[key]
-        values = dict(given)
+        blocks, values = self._blocks, {**self.views, **given}
+        needs = self.read_by(list(wanted) or [*blocks, *self.spans], given)
         for key in TopologicalSorter(needs).static_order():
             if key not in values:
                 values[key] = self._joined(key, values) if key in self.spans else self._filled(blocks[key], values)

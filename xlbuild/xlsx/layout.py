@@ -22,7 +22,10 @@ def set_up_sheet(worksheet: Worksheet, sheet: Sheet, widths: Mapping[int, float]
         worksheet.column_dimensions[get_column_letter(column)].width = width
     worksheet.sheet_view.showGridLines = False
     worksheet.freeze_panes = Place(sheet.name, sheet.frozen[0] + 1, sheet.frozen[1] + 1).address()
-    _set_up_printing(worksheet, sheet, sum(widths.values()))
+    for selection in worksheet.sheet_view.selection if sheet.selected else ():
+        selection.activeCell = selection.sqref = Place(sheet.name, *sheet.selected or (1, 1)).address()
+    printed = (sheet.printed or sheet.extent).columns
+    _set_up_printing(worksheet, sheet, sum(width for column, width in widths.items() if column <= printed))
     for cells, condition, highlight in sheet.highlights:
         place = cells.locate(places)
         rule = Rule("expression", dxf=highlight.differential(), formula=[render(condition, place, places)])

@@ -7,7 +7,7 @@ from itertools import accumulate
 from xlbuild.errors import InputError
 from xlbuild.formula import Place
 
-ROWS, COLUMNS = 1_048_576, 16_384
+COLUMNS = 16_384
 CELL_CHARACTERS, FORMULA_CHARACTERS, LITERAL_CHARACTERS = 32_767, 8_192, 255
 NESTING, ARGUMENTS = 64, 255
 # Ours: it keeps a sheet's XML under the 2 GB that a plain zip entry holds.

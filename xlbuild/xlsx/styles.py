@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 
 INK, NAVY, GREY, WHITE, BLUE = "1F2933", "1F3A5F", "616E7C", "FFFFFF", "0B3FBF"
 RULE, MIST, CREAM, SAND = "DDE2E8", "EAF0F7", "FFF9E5", "D9CC9E"
@@ -68,12 +69,18 @@ class Style:
 class Highlight:
     """What a conditional format lays over a style."""
 
-    colour: str
+    colour: str | None = None
     fill: str | None = None
+    border: str | None = None
+    is_scientific: bool = False
 
     def differential(self) -> DifferentialStyle:
         fill = PatternFill("solid", bgColor=self.fill) if self.fill else None
-        return DifferentialStyle(font=Font(color=self.colour), fill=fill)
+        edge = Side("thin", self.border)
+        top = None if self.border == WHITE else edge  # the line above belongs to a row that shows
+        border = Border(left=edge, right=edge, top=top, bottom=edge) if self.border else None
+        number = NumberFormat(11, "0.00E+00") if self.is_scientific else None
+        return DifferentialStyle(Font(color=self.colour) if self.colour else None, number, fill, border=border)
 
 
 TITLE = Style("Sheet title", NAVY, size=16, bold=True, align="left", overflow="spill")
@@ -98,4 +105,8 @@ RECORD = Style("Recorded value", GREY, italic=True, rule=RULE, align="right")
 
 WARNING = Highlight("9C2A00", "FDE7DC")
 EMPHASIS = Highlight(NAVY, "CFE0F5")
+HIDDEN = Highlight(WHITE, WHITE, WHITE)
+SCIENTIFIC = Highlight(is_scientific=True)
+ALL_WELL = Highlight(STATUS.colour, STATUS.fill)
+TO_TYPE, HEADER_TO_TYPE = Highlight(BLUE, CREAM, SAND), Highlight(BLUE, "F5E7B8", SAND)
 BAND = Highlight(INK, MIST)

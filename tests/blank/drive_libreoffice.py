@@ -1,0 +1,91 @@
+"""Works a workbook in a running LibreOffice as a user would. It needs the system's Python, which has `uno`.
+
+Reads {"file", "steps"} as JSON, and prints what each "read" step found. Rows and columns are those of the Paste sheet.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import uno
+from com.sun.star.beans import PropertyValue
+from com.sun.star.connection import NoConnectException
+from com.sun.star.table import TableSortField
+
+CONTENTS, FORMULA_ERRORS = 1 | 2 | 4 | 16, 4
+
+
+def connect(pipe):
+    local = uno.getComponentContext()
+    resolver = local.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", local)
+    for _ in range(600):
+        try:
+            context = resolver.resolve(f"uno:pipe,name={pipe};urp;StarOffice.ComponentContext")
+            return context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
+        except NoConnectException:
+            time.sleep(0.1)
+    raise TimeoutError("LibreOffice did not start")
+
+
+class User:
+    def __init__(self, book):
+        self.book, self.sheet, self.found = book, book.Sheets.getByName("Paste"), []
+
+    def cells(self, address):
+        return self.sheet.getCellRangeByName(address)
+
+    def named(self, name):
+        return self.book.NamedRanges.getByName(name).ReferredCells
+
+    def paste(self, rows):
+        area = self.sheet.getCellRangeByPosition(1, 8, len(rows[0]), 7 + len(rows))
+        area.setDataArray([["" if cell is None else cell * 1 for cell in row] for row in rows])
+
+    def type(self, name, offset, value):
+        self.named(name).getCellByPosition(0, offset).setFormula(str(value))
+
+    def clear(self, address):
+        self.cells(address).clearContents(CONTENTS)
+
+    def sort(self, address, column):
+        fields = uno.Any("[]com.sun.star.table.TableSortField", (TableSortField(Field=column, IsAscending=False),))
+        self.cells(address).sort([PropertyValue(Name="SortFields", Value=fields)])
+
+    def delete_rows(self, first, count):
+        self.sheet.Rows.removeByIndex(first - 1, count)
+
+    def insert_rows(self, first, count):
+        self.sheet.Rows.insertByIndex(first - 1, count)
+
+    def delete_column(self, number):
+        self.sheet.Columns.removeByIndex(number - 1, 1)
+
+    def cut(self, address, to):
+        self.sheet.moveRange(self.cells(to).CellAddress, self.cells(address).RangeAddress)
+
+    def read(self, *names):
+        values = {name: [cell for row in self.named(name).getDataArray() for cell in row] for name in names}
+        errors = [sheet.queryFormulaCells(FORMULA_ERRORS).RangeAddressesAsString for sheet in self.book.Sheets]
+        self.found.append({name: cells if cells[1:] else cells[0] for name, cells in values.items()})
+        self.found[-1]["errors"] = "".join(errors)
+
+
+if __name__ == "__main__":
+    job, pipe = json.load(sys.stdin), f"xlbuild{os.getpid()}"
+    with tempfile.TemporaryDirectory() as profile:
+        options = [f"-env:UserInstallation={Path(profile).as_uri()}", "--headless", f"--accept=pipe,name={pipe};urp;"]
+        with subprocess.Popen(["soffice", *options], stdout=subprocess.DEVNULL):
+            desktop = connect(pipe)
+            try:
+                hidden = [PropertyValue(Name="Hidden", Value=True)]
+                user = User(desktop.loadComponentFromURL(Path(job["file"]).as_uri(), "_blank", 0, hidden))
+                user.book.calculateAll()
+                for action, *arguments in job["steps"]:
+                    getattr(user, action)(*arguments)
+            finally:
+                desktop.terminate()
+    print(json.dumps(user.found))

@@ -1,0 +1,17 @@
+"""The blocks that only the blank workbook has."""
+
+from xlbuild.formula import Ref
+
+PASTE_AREA, PASTED, EVENT_VALUE, READY = (
+    Ref(name, defined=True) for name in ("PasteArea", "Pasted", "EventValue", "Ready")
+)
+MARKER, MARGIN = Ref("the event's label"), Ref("Paste's first column")
+RAW, FILLED_IN_ROW = Ref("raw cells"), Ref("cells filled in the row")
+
+# On Columns, a cell for each pasted column. The outcome's comes first.
+NAME, LABEL, LOW, HIGH, IS_TEXT, REQUIRED, FAULT, TYPICAL, STEP, STEP_WORDS = (
+    Ref(f"columns: {name}")
+    for name in ("name", "label", "low", "high", "text", "required", "fault", "typical", "step", "step in words")
+)
+EVENT, OTHER = Ref("the event"), Ref("the other outcome")
+TABLE_FAULT = Ref("the table's fault")

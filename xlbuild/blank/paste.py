@@ -1,0 +1,89 @@
+"""The Paste sheet, which holds only what the user pastes, and the Data sheet, which reads it by position.
+
+Every read is an INDEX into whole columns, so sorting, deleting and cutting cannot break or move a reference.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlbuild.blank import names
+from xlbuild.data.inputs import OK
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Literal, Operand, Place, Ref, Values
+from xlbuild.formula.functions import COUNTA, IF, IFERROR, INDEX, ISNUMBER, SUMPRODUCT, TRIM, first_of, ones
+from xlbuild.formula.place import ROWS
+from xlbuild.sheets.family import Family
+from xlbuild.sheets.frame import HEADER_ROW, STATUS_ROW, Grid, heading, is_amiss, repeat_header, show_status
+from xlbuild.sheets.names import ROW_CHECK, ROW_WEIGHT, SOURCE_ROW, STATUS
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Sheet
+
+NAME, DATA = "Paste", "Data"
+EVENT_ROW, FIRST_COLUMN = 7, 2  # formulas must stay out of the columns that are read, so the status is in A
+COLUMNS_WATCHED = 40  # beyond the area, and enough to outlast columns being deleted
+HAS_A_BLANK, AN_ERROR = "Has a blank", "(error)"
+
+
+def read(row: Operand, column: Operand) -> Expr:
+    """A number, or tidy text: a blank is "", and TRUE the word."""
+    cell = INDEX(names.PASTED, row, column)
+    return IFERROR(IF(ISNUMBER(cell), cell, TRIM(cell)), AN_ERROR)
+
+
+def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+    rows, width = fitted.capacity, family.width
+    area = Place(NAME, HEADER_ROW, FIRST_COLUMN, 1 + rows, width)
+    heading(
+        sheet,
+        fitted.title,
+        f"Copy your table with its headers, select {replace(area, rows=1, columns=1).address()} and paste. The first "
+        f"column is the outcome. There is room for {rows:,} rows and {width - 1} predictors.",
+        "Then read Results, Predict and Validation. Before pasting another table, clear the old one with Delete.",
+        "The event is the outcome to predict. Name it below, unless the outcome is 0 or 1, no or yes, FALSE or TRUE.",
+    )
+    status = sheet.put(STATUS_ROW, 1, STATUS, styles.STATUS)
+    sheet.put(EVENT_ROW, 1, "The event", styles.CAPTION, name=names.MARKER)
+    sheet.put(EVENT_ROW + 1, 1, "Your table", styles.CAPTION)
+    nothing, right = Values.of(None).broadcast((area.last_row + 1, width + 1)), max(area.last_column, 14)
+    sheet.look_at(area, names.PASTE_AREA, nothing)
+    sheet.look_at(Place(NAME, EVENT_ROW, FIRST_COLUMN), names.EVENT_VALUE, nothing)
+    sheet.look_at(Place(NAME, 1, FIRST_COLUMN, ROWS, width + COLUMNS_WATCHED), names.PASTED, nothing)
+    sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, rows + 100), names.MARGIN, Values.of([["Your table"]]))
+    # The columns that are read hold no cell at all, since some programs take a styled, empty one for a zero.
+    band, always = sheet.book.register(Ref("Paste's status band"), Place(NAME, STATUS_ROW, 1, 1, right)), Literal(True)
+    sheet.highlights += [
+        (band, is_amiss(status), styles.WARNING),
+        (band, always, styles.ALL_WELL),
+        (names.EVENT_VALUE, always, styles.TO_TYPE),
+        (names.PASTE_AREA[0, :], always, styles.HEADER_TO_TYPE),
+        (names.PASTE_AREA[1:, :], always, styles.TO_TYPE),
+    ]
+    sheet.least_widths |= dict.fromkeys(range(1, right + 1), 13)
+    sheet.heights[STATUS_ROW], sheet.frozen = 21, (HEADER_ROW, 0)
+    sheet.printed, sheet.selected = Place(NAME, 1, 1, 50, right), (HEADER_ROW, FIRST_COLUMN)
+    _data(sheet.book.sheets[DATA], fitted)
+
+
+def _data(sheet: Sheet, fitted: Fitted) -> None:
+    heading(sheet, "Data", "The pasted table, read by position and tidied. To change it, change the Paste sheet.")
+    grid = Grid(sheet, HEADER_ROW, fitted.capacity)
+    row = grid.add("Row on Paste", HEADER_ROW + 1 + np.arange(grid.rows), styles.COUNTER, SOURCE_ROW).each
+    cells = [
+        grid.add(names.NAME[0, position], read(row, position + 1), styles.FORMULA, Ref(column.ref.key))
+        for position, column in enumerate(fitted.study.rows.columns.values())
+    ]
+    raw = sheet.span(cells, names.RAW).each_row
+    filled = COUNTA(*(INDEX(names.PASTED, row, position) for position in range(1, len(cells) + 1)))
+    grid.add("Cells filled", filled, styles.COUNTER.showing("0;;"), names.FILLED_IN_ROW)
+    check = first_of(
+        (SUMPRODUCT(ones(raw.ne(""))).eq(0), ""),
+        (SUMPRODUCT(raw.eq("") * names.REQUIRED) > 0, HAS_A_BLANK),
+        otherwise=OK,
+    )
+    state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each
+    weight = IF(names.TABLE_FAULT.eq(""), IF(state.eq(OK), 1, 0), 0)
+    grid.add("Weight in the fit", weight, styles.FORMULA.showing("0;;"), ROW_WEIGHT)
+    sheet.least_widths |= dict.fromkeys(range(2, grid.column), 13)
+    show_status(sheet)
+    repeat_header(sheet, columns=1)
