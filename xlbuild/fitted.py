@@ -88,6 +88,11 @@ class Fitted:
         """Where a binary model's starts: the sample's own rate."""
         return float(self.study.counts[1] / self.study.counts.sum())
 
+    @property
+    def charted(self) -> Expr | None:
+        """The variable that Predict's chart starts on, where only the sheet can tell."""
+        return None
+
     def numbers_of(self, column: Column) -> Ref:
         """The whole of a raw column, as numbers."""
         return Ref(column.ref.key)

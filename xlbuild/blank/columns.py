@@ -41,9 +41,8 @@ NAME = "Columns"
 NOTHING_YET = "Nothing is pasted yet."
 _PLAIN_PAIRS = ["0 1", "no yes", "n y", "false true"]
 
-_LETTER, _HEADER, _FILLED, _NUMBERS, _FIRST, _SECOND, _THIRD_AT, _TEXT_AT, _TEXT = (
-    Ref(f"profile: {name}")
-    for name in ("letter", "header", "filled", "numbers", "first", "second", "third at", "text at", "text")
+_LETTER, _HEADER, _FILLED, _NUMBERS, _FIRST, _SECOND, _TEXT_AT, _TEXT = (
+    Ref(f"profile: {name}") for name in ("letter", "header", "filled", "numbers", "first", "second", "text at", "text")
 )
 
 
@@ -77,7 +76,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     line("Numbers among them", _NUMBERS, lambda j: COUNT(cells(j)))
     line("The first value", _FIRST, lambda j: value(j, is_new(j)))
     line("A second value", _SECOND, lambda j: value(j, is_new(j, _FIRST)))
-    line("The place of a third", _THIRD_AT, lambda j: position(is_new(j, _FIRST, _SECOND)))
+    line("The place of a third", names.THIRD_AT, lambda j: position(is_new(j, _FIRST, _SECOND)))
     line("The place of the first text", _TEXT_AT, lambda j: position(cells(j) > ""))
     line("That text", _TEXT, lambda j: IF(_TEXT_AT[0, j] > 0, INDEX(cells(j), _TEXT_AT[0, j], 1), ""))
     line("Is it all text?", names.IS_TEXT, lambda j: AND(_FILLED[0, j] > 0, _NUMBERS[0, j].eq(0)))
@@ -102,7 +101,7 @@ def _name(j: int) -> Expr:
 
 
 def _is_dummy(j: int) -> Expr:
-    return AND(names.IS_TEXT[0, j], _THIRD_AT[0, j].eq(0))
+    return AND(names.IS_TEXT[0, j], names.THIRD_AT[0, j].eq(0))
 
 
 def _label(j: int) -> Expr:
@@ -156,12 +155,12 @@ def _shared_faults(j: int) -> list[tuple[Expr, Operand]]:
 
 
 def _third(j: int) -> list[Operand]:
-    return ['"', INDEX(names.RAW[:, j], _THIRD_AT[0, j], 1), '" in row ', _THIRD_AT[0, j] + HEADER_ROW]
+    return ['"', INDEX(names.RAW[:, j], names.THIRD_AT[0, j], 1), '" in row ', names.THIRD_AT[0, j] + HEADER_ROW]
 
 
 def _predictors_fault(j: int) -> Expr:
     advice = ". Make dummies: a column of 1s and 0s for each value but one. Or switch it off on Results."
-    many = AND(names.IS_TEXT[0, j], _THIRD_AT[0, j] > 0)
+    many = AND(names.IS_TEXT[0, j], names.THIRD_AT[0, j] > 0)
     return first_of(
         (names.NAME[0, j].eq(""), ""),
         *_shared_faults(j),
@@ -182,7 +181,7 @@ def _outcomes_fault() -> Expr:
         *_shared_faults(0),
         (second.eq(""), join("The outcome ", _named(0, 'has only one value, "', first, '". It needs two.'))),
         (
-            _THIRD_AT[0, 0] > 0,
+            names.THIRD_AT[0, 0] > 0,
             join(
                 "The outcome ",
                 _named(

@@ -13,5 +13,6 @@ NAME, LABEL, LOW, HIGH, IS_TEXT, REQUIRED, FAULT, TYPICAL, STEP, STEP_WORDS = (
     Ref(f"columns: {name}")
     for name in ("name", "label", "low", "high", "text", "required", "fault", "typical", "step", "step in words")
 )
+THIRD_AT = Ref("columns: the place of a third value")
 EVENT, OTHER = Ref("the event"), Ref("the other outcome")
 TABLE_FAULT = Ref("the table's fault")

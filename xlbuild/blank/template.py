@@ -18,7 +18,7 @@ from xlbuild.data.study import Study
 from xlbuild.errors import InputError, quoted
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Floats, Kind, Ref, Values
-from xlbuild.formula.functions import AND, IF, IFERROR, ISNUMBER, OR, TRIM, join
+from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, ISNUMBER, MATCH, OR, TRIM, join
 from xlbuild.models import LIKELIHOODS
 from xlbuild.models.estimate import Estimate
 from xlbuild.recipe import Recipe
@@ -72,6 +72,11 @@ class Blank(Fitted):
     @property
     def cutoff(self) -> Expr:
         return IFERROR(OUTCOME_SHARES[1, 0] + 0, "")
+
+    @property
+    def charted(self) -> Expr:
+        """The first with more values than two."""
+        return INDEX(names.LABEL[:, 1:], 1, IFERROR(MATCH(1, (names.THIRD_AT[:, 1:] > 0) * IN_USE[:, 1:], 0), 1))
 
     def numbers_of(self, column: Column) -> Ref:
         return DESIGN[:, 1 + self.study.case_inputs.columns.index(column)]

@@ -71,7 +71,11 @@ def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]
     numbers, number = _numbers(fitted), grid.headed[0][1]
     variables, lowest, highest, position = (_SCOPE[each] for each in ("variables", "lowest", "highest", "position"))
     choice = form.add(
-        "Variable", _strongest(numbers, fitted).name, styles.INPUT.showing("@"), CHOSEN, "Choose it from the list."
+        "Variable",
+        fitted.charted or _strongest(numbers, fitted).name,
+        styles.INPUT.showing("@"),
+        CHOSEN,
+        "Choose it from the list.",
     )
     form.sheet.validations.append((choice, variables))
 
