@@ -17,7 +17,7 @@ from xlbuild.data.terms import Term
 from xlbuild.errors import InputError, counted, listed, quoted
 from xlbuild.formula import Expr, Ref
 from xlbuild.models import LIKELIHOODS
-from xlbuild.models.estimate import Estimate, estimate
+from xlbuild.models.estimate import Estimate, cold_trials, estimate
 from xlbuild.models.likelihood import Likelihood
 from xlbuild.recipe import Recipe
 
@@ -48,6 +48,11 @@ class Fitted:
     @cached_property
     def cases(self) -> Rows:
         return opening_cases(self.study)
+
+    @cached_property
+    def trials(self) -> int:
+        """Of Newton's method, from a cold start."""
+        return self.estimate.trials or cold_trials(self.likelihood)
 
     @property
     def capacity(self) -> int:

@@ -10,7 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from support import Opened, loans, need, need_program, run, shared
+from support import ROOT, Opened, loans, need, need_program, run, shared
 
 import xlbuild
 from xlbuild.check.engines import ironcalc_reader
@@ -66,7 +66,7 @@ def driven(path, *steps):
         "file": str(path),
         "steps": [each for step in steps for each in [*(step if isinstance(step, list) else [step]), READ]],
     }
-    script = Path(__file__).with_name("drive_libreoffice.py")
+    script = ROOT / "scripts" / "drive_libreoffice.py"
     done = subprocess.run([SYSTEM_PYTHON, script], input=json.dumps(job), text=True, capture_output=True)
     assert done.returncode == 0, done.stderr
     found = json.loads(done.stdout)

@@ -51,6 +51,7 @@ def _typical(column: Column, study: Study) -> Scalar:
     """The most frequent level, or the median."""
     values, weights = column.values[~column.blank], study.weights[~column.blank]
     if column.kind == Kind.NUMBER and column not in study.case_inputs.listed:
-        return float(np.quantile(values.numbers, 0.5, weights=weights, method="inverted_cdf"))
+        uneven = None if (weights == 1).all() else weights  # without them nothing need be sorted
+        return float(np.quantile(values.numbers, 0.5, weights=uneven, method="inverted_cdf"))
     _, first, codes = np.unique(values.numbers, return_index=True, return_inverse=True)
     return values[first[np.bincount(codes, weights).argmax()]].item()

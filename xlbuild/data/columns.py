@@ -41,7 +41,7 @@ class Column:
 
     @cached_property
     def blank(self) -> NDArray[np.bool_]:
-        return np.asarray(self.values.kinds == Kind.EMPTY)
+        return np.broadcast_to(self.values.distinct_kinds == Kind.EMPTY, self.values.shape)
 
     @cached_property
     def levels(self) -> list[Level]:

@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 
+from xlbuild.cores import in_threads
 from xlbuild.data.columns import Column
 from xlbuild.data.factors import Factor, Translator
 from xlbuild.data.rows import Rows
@@ -143,8 +144,11 @@ def predictors_of(terms: Sequence[Term], variables: Mapping[Node, Variable], lab
 def design_matrix(predictors: Sequence[Predictor], rows: Rows) -> Floats:
     """(rows, predictors), column-major."""
     matrix = np.empty((len(rows), len(predictors)), order="F")
-    for position, predictor in enumerate(predictors):
-        matrix[:, position] = rows.floats(predictor.expr)
+
+    def fill(position: int) -> None:
+        matrix[:, position] = rows.floats(predictors[position].expr)
+
+    list((in_threads if len(rows) > 50_000 else map)(fill, range(len(predictors))))
     return matrix
 
 

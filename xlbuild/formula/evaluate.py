@@ -29,7 +29,7 @@ def _value(expr: Expr, blocks: Mapping[str, Values], places: Mapping[str, Place]
         return known[expr]
     match expr:
         case Literal(value):
-            return Values.of([[[[value]]]])
+            return Values.of(value)[None, None, None, None]
         case Ref():
             return _as_seen(expr, blocks[expr.key])
         case RowNumbers(block):

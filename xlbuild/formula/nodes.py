@@ -10,6 +10,8 @@ from xlbuild.formula import operations
 from xlbuild.formula.place import Place
 from xlbuild.formula.values import Values
 
+_WHOLE = (slice(None), slice(None))
+
 
 class Expr:
     """Python's arithmetic and ordering build formulas. Equality is `.eq()` and `.ne()`."""
@@ -79,12 +81,12 @@ class Ref(Expr):
     defined: bool = False  # the key is also a defined name of the workbook
     moves_down: bool = False
     moves_across: bool = False
-    window: tuple[slice, slice] = field(default_factory=lambda: (slice(None), slice(None)))
+    window: tuple[slice, slice] = field(default_factory=lambda: _WHOLE)
 
     @property
     def each(self) -> Ref:
         """The cell in step with the formula, as that is filled down and across."""
-        return replace(self, moves_down=True, moves_across=True)
+        return Ref(self.key, self.defined, True, True, self.window)
 
     @property
     def each_row(self) -> Ref:
@@ -94,10 +96,12 @@ class Ref(Expr):
     def __getitem__(self, window: tuple[int | slice, int | slice]) -> Ref:
         """Some rows and columns of the whole block, numbered from 0."""
         rows, columns = (slice(part, part + 1) if isinstance(part, int) else part for part in window)
-        return replace(self, window=(rows, columns))
+        return Ref(self.key, self.defined, self.moves_down, self.moves_across, (rows, columns))
 
     def locate(self, places: Mapping[str, Place]) -> Place:
         whole = places[self.key]
+        if self.window is _WHOLE:
+            return whole
         rows, columns = range(whole.rows)[self.window[0]], range(whole.columns)[self.window[1]]
         return Place(whole.sheet, whole.row + rows.start, whole.column + columns.start, len(rows), len(columns))
 

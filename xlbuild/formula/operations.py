@@ -27,6 +27,8 @@ def arithmetic(function: Callable[..., Any]) -> Callable[..., Values]:
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
+    if exponent.size == 1 and exponent.item() == 2:
+        return base * base
     undefined = np.isnan(base) | np.isnan(exponent) | ((base == 0) & (exponent == 0))
     return np.where(undefined, np.nan, base**exponent)
 
@@ -42,10 +44,11 @@ def _comparison(holds: Callable[..., Any]) -> Callable[[Values, Values], Values]
         order = sorted({"", *(text.lower() for text in left.texts + right.texts)})
         rank = {text: position for position, text in enumerate(order)}
         a, b = (side.replacing_text([rank[text.lower()] for text in side.texts]) for side in (left, right))
-        if not left.texts and not right.texts:  # numbers are compared to 15 digits
+        if not left.texts and not right.texts and (b.size > 1 or b.item()):  # numbers are compared to 15 digits
             a = np.where(np.abs(a - b) <= 2**-50 * np.abs(b), b, a)
-        alike = (left.kinds == right.kinds) | (left.kinds == Kind.EMPTY) | (right.kinds == Kind.EMPTY)
-        truths = holds(a, b) if alike.all() else np.where(alike, holds(a, b), holds(left.kinds, right.kinds))
+        mine, theirs = left.distinct_kinds, right.distinct_kinds
+        alike = (mine == theirs) | (mine == Kind.EMPTY) | (theirs == Kind.EMPTY)
+        truths = holds(a, b) if alike.all() else np.where(alike, holds(a, b), holds(mine, theirs))
         return Values.logical(truths, np.isnan(a) | np.isnan(b))
 
     return compare
@@ -92,6 +95,8 @@ def truth(condition: Values) -> Floats:
 
 
 def _select(mask: NDArray[np.bool_], chosen: Values, other: Values) -> Values:
+    if mask.all():
+        return chosen.broadcast(np.broadcast_shapes(mask.shape, chosen.shape, other.shape))
     return pooled([chosen, other], lambda both: np.where(mask, *both))
 
 
@@ -102,7 +107,7 @@ def choose(condition: Values, if_true: Values, if_false: Values) -> Values:
 
 
 def if_error(value: Values, fallback: Values) -> Values:
-    return _select(np.isnan(value.numbers), fallback, value)
+    return _select(~np.isnan(value.numbers), value, fallback)
 
 
 def logical_not(condition: Values) -> Values:
@@ -111,7 +116,7 @@ def logical_not(condition: Values) -> Values:
 
 
 def is_number(value: Values) -> Values:
-    return Values.uniform((value.kinds == Kind.NUMBER) & ~np.isnan(value.numbers), Kind.LOGICAL)
+    return Values.uniform((value.distinct_kinds == Kind.NUMBER) & ~np.isnan(value.numbers), Kind.LOGICAL)
 
 
 def _across(combine: np.ufunc, arrays: list[NDArray[Any]]) -> NDArray[Any]:

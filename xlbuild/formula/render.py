@@ -1,8 +1,6 @@
 """An expression's formula text, and whether Excel needs it array-entered."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import cache
 
 from xlbuild.formula.functions import INDEX, RUNNING_TOTAL, SUMPRODUCT, join
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Expr, Literal, Reach, Ref, RowNumbers
@@ -57,7 +55,8 @@ def _number(number: float) -> str:
 
 def _seen(ref: Ref, place: Place) -> Place:
     """What the first of the filled cells sees of a block."""
-    return replace(place, rows=1 if ref.moves_down else place.rows, columns=1 if ref.moves_across else place.columns)
+    rows, columns = 1 if ref.moves_down else place.rows, 1 if ref.moves_across else place.columns
+    return Place(place.sheet, place.row, place.column, rows, columns)
 
 
 def _reference(ref: Ref, home: Place, places: Mapping[str, Place]) -> str:
@@ -73,23 +72,25 @@ def _reference(ref: Ref, home: Place, places: Mapping[str, Place]) -> str:
 
 def needs_array_entry(expr: Expr, places: Mapping[str, Place]) -> bool:
     """Without it Excel would silently take one cell of a range, where other programs take them all."""
+    needs, is_range = _reach(expr, places, carried=False)
+    return needs or is_range
 
-    @cache
-    def is_range(node: Expr) -> bool:
-        if isinstance(node, Ref):
-            return _seen(node, node.locate(places)).shape != (1, 1)
-        if isinstance(node, Call) and node.function.reach is not Reach.SUMMARY:
-            return any(is_range(argument) for argument in node.arguments)
-        return isinstance(node, RowNumbers) and is_range(node.block)
 
-    def needs(node: Expr, carried: bool) -> bool:
-        if not isinstance(node, Call):
-            return isinstance(node, RowNumbers) and is_range(node)
-        if node.function.reach is Reach.SCALAR and is_range(node):
-            raise ValueError(f"{node.function.spelling} does not work on a range in every program")
-        # SUMPRODUCT carries operators over a range. Whether it carries a function depends on the program.
-        carried = node.function is SUMPRODUCT or (carried and node.function.precedence is not None)
-        beneath = [needs(argument, carried) for argument in node.arguments]
-        return any(beneath) or node.function.reach is Reach.MATRIX or (not carried and is_range(node))
-
-    return needs(expr, carried=False) or is_range(expr)
+def _reach(node: Expr, places: Mapping[str, Place], carried: bool) -> tuple[bool, bool]:
+    """Whether anything in it needs array entry, and whether its own value is a range."""
+    if isinstance(node, Literal):
+        return False, False
+    if not isinstance(node, Call):
+        ref = node.block if isinstance(node, RowNumbers) else node
+        assert isinstance(ref, Ref)
+        place = ref.locate(places)
+        is_range = (place.rows > 1 and not ref.moves_down) or (place.columns > 1 and not ref.moves_across)
+        return is_range and ref is not node, is_range
+    # SUMPRODUCT carries operators over a range. Whether it carries a function depends on the program.
+    function = node.function
+    carried = function is SUMPRODUCT or (carried and function.precedence is not None)
+    beneath = [_reach(argument, places, carried) for argument in node.arguments]
+    is_range = function.reach is not Reach.SUMMARY and any(each for _, each in beneath)
+    if function.reach is Reach.SCALAR and is_range:
+        raise ValueError(f"{function.spelling} does not work on a range in every program")
+    return any(each for each, _ in beneath) or function.reach is Reach.MATRIX or (is_range and not carried), is_range

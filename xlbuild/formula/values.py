@@ -41,7 +41,8 @@ class Values:
     @staticmethod
     def uniform(numbers: ArrayLike, kind: int = Kind.NUMBER, texts: Sequence[str] = ()) -> Values:
         array = np.asarray(numbers, dtype=float)
-        return Values(array, np.broadcast_to(np.uint8(kind), array.shape), tuple(texts))
+        kinds = np.ndarray(array.shape, np.uint8, bytes([kind]), strides=(0,) * array.ndim)  # broadcast_to is slower
+        return Values(array, kinds, tuple(texts))
 
     @staticmethod
     def logical(truths: ArrayLike, failed: NDArray[np.bool_]) -> Values:
@@ -55,6 +56,10 @@ class Values:
         """From a Python value, nested lists of them, or a numeric array."""
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
             return Values.uniform(cells)
+        if isinstance(cells, str):
+            return Values.uniform(0, Kind.TEXT, [cells])
+        if isinstance(cells, int | float):
+            return Values.uniform(cells, Kind.LOGICAL if isinstance(cells, bool) else Kind.NUMBER)
         objects = np.array(cells, dtype=object)
         texts: dict[str, int] = {}
         numbers, kinds = np.zeros(objects.shape), np.zeros(objects.shape, np.uint8)
@@ -71,6 +76,18 @@ class Values:
     def shape(self) -> tuple[int, ...]:
         return self.numbers.shape
 
+    @property
+    def distinct_kinds(self) -> NDArray[np.uint8]:
+        """`kinds` without the axes along which it is only repeated, as it is for most columns."""
+        return self.kinds[tuple(slice(None if stride else 1) for stride in self.kinds.strides)]
+
+    def compacted(self) -> Values:
+        """With one kind kept for all, if they are of one kind."""
+        kinds = self.distinct_kinds
+        if kinds.size < 2 or (kind := int(kinds.min())) != kinds.max():
+            return self
+        return Values.uniform(self.numbers, kind, self.texts if kind == Kind.TEXT else ())
+
     def __getitem__(self, index: Any) -> Values:
         return self.rearranged(lambda array: np.asarray(array[index]))
 
@@ -78,13 +95,14 @@ class Values:
         return Values(move(self.numbers), move(self.kinds), self.texts)
 
     def broadcast(self, shape: tuple[int, ...]) -> Values:
-        return self.rearranged(lambda array: np.broadcast_to(array, shape))
+        return self if shape == self.shape else self.rearranged(lambda array: np.broadcast_to(array, shape))
 
     def replacing_text(self, replacements: Sequence[float]) -> Floats:
         """The numbers, with one given for each of `texts`."""
         if not self.texts:
             return self.numbers
-        is_text = self.kinds == Kind.TEXT
+        if (is_text := self.distinct_kinds == Kind.TEXT).all():
+            return np.asarray(np.asarray(replacements, dtype=float)[self.numbers.astype(np.intp)])
         positions = np.where(is_text, self.numbers, 0).astype(np.intp)
         return np.where(is_text, np.asarray(replacements, dtype=float)[positions], self.numbers)
 
@@ -94,7 +112,7 @@ class Values:
 
     def numbers_or(self, other: float) -> Floats:
         """As SUM and its like read them: whatever is not a number is passed over."""
-        return np.where(self.kinds == Kind.NUMBER, self.numbers, other) if self.kinds.any() else self.numbers
+        return np.where(self.kinds == Kind.NUMBER, self.numbers, other) if self.distinct_kinds.any() else self.numbers
 
     def tolist(self) -> list[Scalar]:
         cells = zip(self.kinds.ravel().tolist(), self.numbers.ravel().tolist(), strict=True)

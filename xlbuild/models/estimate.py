@@ -7,11 +7,14 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
+from xlbuild.cores import one_blas_thread
 from xlbuild.errors import InputError, counted
 from xlbuild.models.collinearity import WORST_CONDITION, condition, refuse_collinear
 from xlbuild.models.likelihood import Derivatives, Floats, Likelihood, weighted_gram
 from xlbuild.models.newton import MOST_TRIALS, Summit, climb, inverse
 from xlbuild.models.separation import refuse_separated
+
+SAMPLE_FROM, THINNING = 50_000, 17  # rows; a prime, so as not to fall in step with a panel
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +24,7 @@ class Estimate:
     coefficients: Floats
     information: Floats
     log_likelihood: float
-    trials: int
+    trials: int | None  # from a cold start, if that is how it was found
     precision: float  # the relative error that inverting the information may bring, as a power of ten
 
     @cached_property
@@ -48,13 +51,9 @@ def estimate(likelihood: Likelihood) -> Estimate:
             f"Too few rows: {counted(min(observations, rows), 'row')} cannot determine "
             f"{counted(len(labels), 'coefficient')}. Bring more data or use fewer terms."
         )
-    with np.errstate(all="ignore"):
-        at_start = likelihood.derivatives(start)
-        if condition(at_start.information) > WORST_CONDITION:
-            _refuse_design(likelihood)
-            refuse_collinear(at_start.information, labels)
-        summit = _summit(likelihood, start, at_start)
-        trials = summit.trials
+    with np.errstate(all="ignore"), one_blas_thread():
+        at_start, summit = _from_a_sample(likelihood, start) or _from_cold(likelihood, start)
+        trials = summit.trials if rows < SAMPLE_FROM else None
         while likelihood.sharpen(summit.parameters):
             summit = _summit(likelihood, summit.parameters, likelihood.derivatives(summit.parameters))
         log_likelihood, _, observed = summit.derivatives
@@ -62,6 +61,32 @@ def estimate(likelihood: Likelihood) -> Estimate:
     rounding = 100 * np.finfo(float).eps * max(condition(information), condition(at_start.information))
     precision = 10.0 ** math.ceil(math.log10(max(likelihood.finest_precision, rounding)))
     return Estimate(labels, start, summit.parameters, information, log_likelihood, trials, precision)
+
+
+def cold_trials(likelihood: Likelihood) -> int:
+    """How many a sheet needs, which cannot start from a sample."""
+    with np.errstate(all="ignore"), one_blas_thread():
+        return _from_cold(likelihood, likelihood.start())[1].trials
+
+
+def _from_a_sample(likelihood: Likelihood, start: Floats) -> tuple[Derivatives, Summit] | None:
+    """A sample's estimates save a third of the passes over a large table. None if they do not lead to the maximum."""
+    if len(likelihood.design) < SAMPLE_FROM:
+        return None
+    sample = likelihood.thinned(THINNING)
+    at_start = sample.derivatives(start)
+    if condition(at_start.information) > WORST_CONDITION or not (rough := climb(sample, start, at_start, 12)):
+        return None
+    summit = climb(likelihood, rough.parameters, likelihood.derivatives(rough.parameters), 12)
+    return (at_start, summit) if summit and condition(summit.derivatives.information) <= WORST_CONDITION else None
+
+
+def _from_cold(likelihood: Likelihood, start: Floats) -> tuple[Derivatives, Summit]:
+    at_start = likelihood.derivatives(start)
+    if condition(at_start.information) > WORST_CONDITION:
+        _refuse_design(likelihood)
+        refuse_collinear(at_start.information, likelihood.labels)
+    return at_start, _summit(likelihood, start, at_start)
 
 
 def _refuse_design(likelihood: Likelihood) -> None:

@@ -1,12 +1,16 @@
 """What a model family tells Newton's method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from xlbuild.cores import Result, in_threads
 
 Floats = NDArray[np.float64]
 
@@ -47,16 +51,20 @@ class Likelihood(ABC):
     def start(self) -> Floats:
         return np.zeros(len(self.labels))
 
-    def blocks(self) -> Iterator[slice]:
-        size = min(max(4096, BLOCK_CELLS // self.design.shape[1]), 12_000)
-        return (slice(first, first + size) for first in range(0, len(self.design), size))
+    def over_blocks(self, work: Callable[[slice], Result]) -> Iterable[Result]:
+        size = min(max(4096, BLOCK_CELLS // self.design.shape[1]), 12_500)
+        quietly = np.errstate(all="ignore")(work)  # a trial may overflow, and each thread has its own setting
+        return in_threads(quietly, [slice(first, first + size) for first in range(0, len(self.design), size)])
 
     def derivatives(self, parameters: Floats) -> Derivatives:
-        parts = (self.derivatives_of(rows, parameters) for rows in self.blocks())
-        total = next(parts)
-        for part in parts:
-            total = Derivatives(total[0] + part[0], total[1] + part[1], total[2] + part[2])
-        return total
+        parts = self.over_blocks(lambda rows: self.derivatives_of(rows, parameters))
+        return reduce(lambda total, part: Derivatives(*map(add, total, part)), parts)
+
+    def thinned(self, step: int) -> Self:
+        """On every so many rows."""
+        rows = slice(None, None, step)
+        design = np.asfortranarray(self.design[rows])
+        return replace(self, design=design, outcomes=self.outcomes[rows].copy(), weights=self.weights[rows].copy())
 
     def largest_move(self, step: Floats) -> float:
         """How far a change of the parameters moves any row's linear predictor."""

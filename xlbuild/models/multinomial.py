@@ -1,14 +1,11 @@
 """Outcomes in no order: an equation z = xb for each, with the base's fixed at zero. All are fitted jointly."""
 
-from abc import abstractmethod
 from functools import cached_property
-from itertools import combinations_with_replacement
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax
 
-from xlbuild.models.likelihood import Derivatives, Floats, Likelihood, weighted_gram
+from xlbuild.models.likelihood import Derivatives, Floats, Likelihood
 
 
 class Unordered(Likelihood):
@@ -36,21 +33,6 @@ class Unordered(Likelihood):
     def largest_move(self, step: Floats) -> float:
         return float(np.abs(self.indexes(self.design, step)).max())
 
-    @abstractmethod
-    def by_index(self, indexes: Floats, chosen: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
-        """Each row's log-likelihood, its slopes in z (levels, rows), and minus its curvature (levels, levels, rows)."""
-
-    def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:
-        """Block (j, l) of the information is X'WX, with the curvature in z_j and z_l on W's diagonal."""
-        design, weights = self.design[rows], self.weights[rows]
-        logs, slopes, curvature = self.by_index(self.indexes(design, parameters), self.outcomes[rows].astype(np.intp))
-        count, width = len(self.equations), design.shape[1]
-        blocks = np.empty((count, width, count, width))
-        for (i, first), (j, second) in combinations_with_replacement(enumerate(self.equations), 2):
-            blocks[i, :, j] = blocks[j, :, i] = weighted_gram(design, weights * curvature[first, second])
-        score = (slopes[self.equations] * weights) @ design
-        return Derivatives(float(weights @ logs), score.ravel(), blocks.reshape(count * width, -1))
-
     def margins(self) -> Floats:
         """For each row and each outcome that it passed over: the chosen one's z less that one's."""
         rows, rivals = np.nonzero(self.outcomes[:, None] != np.arange(len(self.levels)))
@@ -64,15 +46,23 @@ class MultinomialLogit(Unordered):
 
     has_odds_ratios = True
 
-    def by_index(self, indexes: Floats, chosen: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
-        """The slope in z_j is y_j - p_j, and the curvature p_j (δ_jl - p_l)."""
-        shifted = indexes - indexes.max(axis=0)
-        odds = np.exp(shifted)
+    def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:
+        """The slope in z_j is y_j - p_j, and block (j, l) of the information is X'WX with W = p_j (δ_jl - p_l)."""
+        design, weights, count = self.design[rows].T, self.weights[rows], len(self.equations)
+        shifted = self.indexes(design.T, parameters)
+        shifted -= shifted.max(axis=0)
+        odds, chosen = np.exp(shifted), np.arange(len(self.levels))[:, None] == self.outcomes[rows]
         total = odds.sum(axis=0)
-        p, levels = odds / total, np.arange(len(indexes))
-        curvature = -p[:, None] * p
-        curvature[levels, levels] += p
-        return shifted[chosen, np.arange(len(chosen))] - np.log(total), (levels[:, None] == chosen) - p, curvature
+        p, rooted = odds[self.equations] / total, design * np.sqrt(weights)
+        scaled = (p[:, None] * rooted).reshape(-1, len(weights))  # a band of rows for each equation
+        own = (scaled @ rooted.T).reshape(count, len(design), -1)
+        information = -(scaled @ scaled.T).reshape(count, len(design), count, -1)
+        information[range(count), :, range(count)] += own
+        return Derivatives(
+            float(weights @ (np.einsum("ji,ji->i", shifted, chosen) - np.log(total))),
+            (((chosen[self.equations] - p) * weights) @ design.T).ravel(),
+            information.reshape(len(parameters), -1),
+        )
 
     def probabilities(self, design: Floats, parameters: Floats) -> Floats:
         return softmax(self.indexes(design, parameters), axis=0).T

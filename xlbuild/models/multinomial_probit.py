@@ -4,14 +4,14 @@ P(y) = ∫ φ(u) Π Φ(u + d_r) du, where d_r = z_y - z_r is the lead of the cho
 """
 
 from functools import cache
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_ndtr
 
 from xlbuild.errors import InputError
-from xlbuild.models.likelihood import NORMAL_PRECISION, Floats
+from xlbuild.models.likelihood import NORMAL_PRECISION, Derivatives, Floats, weighted_gram
 from xlbuild.models.multinomial import Unordered
 
 NODE_COUNTS = (16, 20, 24, 28, 32, 40, 48, 64)
@@ -53,7 +53,19 @@ class MultinomialProbit(Unordered):
             "Take their logs, leave them out, or use --model multinomial."
         )
 
-    def by_index(self, indexes: Floats, chosen: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
+    def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:
+        """Block (j, l) of the information is X'WX, with the curvature in z_j and z_l on W's diagonal."""
+        design, weights = self.design[rows], self.weights[rows]
+        logs, slopes, curvature = self._by_index(self.indexes(design, parameters), self.outcomes[rows].astype(np.intp))
+        count, width = len(self.equations), design.shape[1]
+        blocks = np.empty((count, width, count, width))
+        for (i, first), (j, second) in combinations_with_replacement(enumerate(self.equations), 2):
+            blocks[i, :, j] = blocks[j, :, i] = weighted_gram(design, weights * curvature[first, second])
+        score = (slopes[self.equations] * weights) @ design
+        return Derivatives(float(weights @ logs), score.ravel(), blocks.reshape(count * width, -1))
+
+    def _by_index(self, indexes: Floats, chosen: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
+        """Each row's log-likelihood, its slopes in z (levels, rows), and minus its curvature (levels, levels, rows)."""
         signs = _signs(chosen, len(indexes))
         leads = np.einsum("nrj,jn->nr", signs, indexes)
         logs, rivals = _log_derivative(leads, [], self.node_count), range(leads.shape[1])

@@ -10,6 +10,8 @@ MOST_TRIALS = 100
 # Convergence is quadratic, so after a step this small the error is near that of rounding.
 # The test is on the step, because under separation the score vanishes too but the step does not.
 SMALLEST_MOVE = 1e-6
+NO_MOVE = 1e-11  # the derivatives would not change
+FAR = 1e-9  # a gain in the log-likelihood, for each observation
 ROUNDING = 1e-10  # a relative fall in the log-likelihood that is no fall
 
 
@@ -20,17 +22,21 @@ class Summit:
     trials: int  # steps and halvings
 
 
-def climb(likelihood: Likelihood, parameters: Floats, here: Derivatives) -> Summit | None:
+def climb(likelihood: Likelihood, parameters: Floats, here: Derivatives, most: int = MOST_TRIALS) -> Summit | None:
     """From a start and its derivatives. None if no maximum is reached."""
-    step = None
-    for trial in range(1, MOST_TRIALS + 1):
+    step, observations = None, likelihood.weights.sum()
+    for trial in range(1, most + 1):
         if step is None:
             try:
                 step = inverse(here.information) @ here.score
             except np.linalg.LinAlgError:
                 return None
-            if not np.isfinite(move := likelihood.largest_move(step)):
+            # The largest move takes a pass over the rows, and cannot be small while the step gains this much.
+            is_far = step @ here.score > FAR * observations
+            if not np.isfinite(step).all() or not np.isfinite(move := 1 if is_far else likelihood.largest_move(step)):
                 return None
+            if move < NO_MOVE:
+                return Summit(parameters + step, here, trial)
         there = likelihood.derivatives(parameters + step)
         if move < SMALLEST_MOVE:
             return Summit(parameters + step, there, trial)

@@ -28,13 +28,14 @@ class Probit(Binary):
 
     def reported_information(self, parameters: Floats, observed: Floats) -> Floats:
         """The expected information, as in R and SAS: W = φ² / (p (1 - p))."""
-        total = np.zeros_like(observed)
-        for rows in self.blocks():
+
+        def expected(rows: slice) -> Floats:
             index = np.minimum(np.abs(self.design[rows] @ parameters), 30)  # beyond it W rounds to zero
             tail = ndtr(-index)
             diagonal = self.weights[rows] * np.exp(2 * log_density(index)) / (tail * (1 - tail))
-            total += weighted_gram(self.design[rows], diagonal)
-        return total
+            return weighted_gram(self.design[rows], diagonal)
+
+        return sum(self.over_blocks(expected), np.zeros_like(observed))
 
     def probabilities(self, design: Floats, parameters: Floats) -> Floats:
         return ndtr(np.outer(design @ parameters, [-1, 1]))

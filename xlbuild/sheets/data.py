@@ -29,7 +29,8 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     grid = Grid(sheet, HEADER_ROW, fitted.capacity)
 
     def padded(values: Values) -> Values:
-        return pooled([values, Values.of(None).broadcast((fitted.recipe.spare_rows,))], np.concatenate)
+        spare = Values.of(None).broadcast((fitted.recipe.spare_rows,))
+        return pooled([values, spare], np.concatenate) if fitted.has_empty_rows else values
 
     grid.add("Source row", padded(Values.of(study.rows.numbers)), styles.COUNTER, SOURCE_ROW)
     if study.identifier and study.identifier.name not in [column.name for column in study.fit_inputs.columns]:

@@ -68,7 +68,7 @@ class _Row:
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     estimate = fitted.estimate
-    size, count = len(estimate.labels), estimate.trials + 1 + family.spare_trials
+    size, count = len(estimate.labels), fitted.trials + 1 + family.spare_trials
     heading(
         sheet,
         "Newton's method",

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xlbuild.cores import one_blas_thread
 from xlbuild.formula import Expr, Kind, Place, Ref, Scalar, Values, evaluate, needs_array_entry, references
 from xlbuild.formula.values import pooled
 from xlbuild.xlsx.styles import Highlight, Style
@@ -128,6 +130,7 @@ class Book:
         self.places: dict[str, Place] = {}
         self.defined_names: list[str] = []
         self.spans: dict[str, list[str]] = {}
+        self._arrays: dict[Expr, bool] = {}
         self.views: dict[str, Values] = {}
         self.tables: dict[str, list[tuple[Ref, Ref]]] = {}  # for Python's users: each header, and what it heads
         self.maximise: tuple[Ref, Ref] | None = None  # Solver's objective and its variables
@@ -167,28 +170,38 @@ class Book:
         """
         blocks, values = self._blocks, {**self.views, **given}
         needs = self.read_by(list(wanted) or [*blocks, *self.spans], given)
-        for key in TopologicalSorter(needs).static_order():
-            if key not in values:
+        with one_blas_thread():
+            for key in (key for key in TopologicalSorter(needs).static_order() if key not in values):
                 values[key] = self._joined(key, values) if key in self.spans else self._filled(blocks[key], values)
         return values
+
+    def is_array(self, block: Block) -> bool:
+        assert isinstance(block.content, Expr)
+        if block.content not in self._arrays:
+            self._arrays[block.content] = needs_array_entry(block.content, self.places)
+        return self._arrays[block.content]
 
     def _joined(self, key: str, values: dict[str, Values]) -> Values:
         parts = [values[part] for part in self.spans[key]]
         if parts[0].shape[0] < self.places[key].rows:
             return pooled(parts, np.concatenate)
         # Column-major, in which copying whole columns is fast.
-        return pooled(parts, lambda arrays: np.concatenate([array.T for array in arrays]).T)
+        whole = pooled(parts, lambda arrays: np.concatenate([array.T for array in arrays]).T).compacted()
+        if not whole.texts:  # the parts need no copy of their own
+            ends = list(accumulate(part.shape[1] for part in parts))
+            values |= {part: whole[:, a:b] for part, a, b in zip(self.spans[key], [0, *ends], ends, strict=False)}
+        return whole
 
     def _filled(self, block: Block, values: dict[str, Values]) -> Values:
         if isinstance(block.content, Values):
             return block.content
         result = evaluate(block.content, values, self.places)
         # An array formula is one formula with a range of results; any other is filled, a result a cell.
-        unused_axes = (0, 1) if needs_array_entry(block.content, self.places) else (2, 3)
+        unused_axes = (0, 1) if self.is_array(block) else (2, 3)
         result = result.rearranged(lambda array: array.squeeze(unused_axes))
-        if (empty := result.kinds == Kind.EMPTY).any():  # a formula shows an empty cell as 0
+        if (empty := result.distinct_kinds == Kind.EMPTY).any():  # a formula shows an empty cell as 0
             result = replace(result, kinds=np.where(empty, np.uint8(Kind.NUMBER), result.kinds))
-        return result.broadcast(block.place.shape)
+        return result.compacted().broadcast(block.place.shape)
 
 
 def _read_by(block: Block) -> list[str]:

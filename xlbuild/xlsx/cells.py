@@ -37,6 +37,10 @@ class Cells:
         return self.formula is not None and not self.is_array and self.place.shape != (1, 1)
 
     @cached_property
+    def is_all_numbers(self) -> bool:
+        return not (self.values.distinct_kinds.any() or np.isnan(self.values.numbers).any())
+
+    @cached_property
     def texts(self) -> list[bytes]:
         return [_xml_text(text) for text in self.values.texts]
 
@@ -45,23 +49,37 @@ def sheet_data(blocks: list[Cells], heights: Mapping[int, float]) -> Iterator[tu
     """Pieces of XML, each with the number of cells in it."""
     edges = {row for b in blocks for row in (b.place.row, b.place.row + 1, b.place.last_row + 1)}
     edges |= {edge for row in heights for edge in (row, row + 1)}
+    edges |= {10**digits for digits in range(1, 7) if 10**digits < max(edges)}  # so that a band's numbers are as long
     # Shared formulas are numbered from 0 in reading order, as Excel numbers them.
     in_order = sorted(blocks, key=lambda block: (not block.is_shared, block.place.row, block.place.column))
     left_to_right = sorted(enumerate(in_order), key=lambda pair: pair[1].place.column)
+    firsts, lasts = np.array([(block.place.row, block.place.last_row) for _, block in left_to_right]).T
     for top, end in pairwise(sorted(edges)):
-        crossing = [(i, b) for i, b in left_to_right if b.place.row <= top <= b.place.last_row]
+        crossing = [left_to_right[each] for each in np.flatnonzero((firsts <= top) & (top <= lasts))]
         height = b' ht="%g" customHeight="1"' % heights[top] if top in heights else b""
         opening = b'<row r="%b"%b>' % (_ROW, height)
         if not crossing:
             yield (opening + b"</row>").replace(_ROW, b"%d" % top) if height else b"", 0
             continue
         columns = [column for index, block in crossing for column in _columns(block, index, top, end)]
-        template = (opening + b"".join(column.template for column in columns) + b"</row>").split(_ROW)
+        template = opening + b"".join(column.template for column in columns) + b"</row>"
         step = max(1, CHUNK_CELLS // len(columns))
         for start in range(top, end, step):
             rows = range(start, min(start + step, end))
             fillings = _fillings([block for _, block in crossing], columns, rows)
-            yield b"".join([(b"%d" % row).join(template) for row in rows]) % tuple(fillings), len(fillings)
+            yield _numbered(template, rows) % tuple(fillings), len(fillings)
+
+
+def _numbered(template: bytes, rows: range) -> bytes:
+    """A copy of the template for each row, with the row's number written in."""
+    if len(rows) < 20:
+        return b"".join([template.replace(_ROW, b"%d" % row) for row in rows])
+    length = len(str(rows.start))
+    line = np.frombuffer(template.replace(_ROW, _ROW * length), np.uint8)
+    digits = np.arange(rows.start, rows.stop)[:, None] // 10 ** np.arange(length)[::-1] % 10 + ord("0")
+    lines = np.tile(line, (len(rows), 1))
+    lines[:, np.flatnonzero(line == 0).reshape(-1, length)] = digits.astype(np.uint8)[:, None]
+    return lines.tobytes()
 
 
 @dataclass(frozen=True)
@@ -104,8 +122,10 @@ class _Column:
 
 
 def _columns(block: Cells, index: int, top: int, end: int) -> Iterator[_Column]:
-    band = block.values[top - block.place.row : end - block.place.row]
-    all_numbers = np.logical_not(band.kinds.any(axis=0) | np.isnan(band.numbers).any(axis=0))
+    band = slice(top - block.place.row, end - block.place.row)
+    all_numbers = np.ones(block.place.columns, bool)
+    if not block.is_all_numbers:
+        all_numbers &= ~(block.values.kinds[band].any(axis=0) | np.isnan(block.values.numbers[band]).any(axis=0))
     for offset in range(block.place.columns):
         is_first = top == block.place.row and offset == 0
         yield _Column(block, offset, _formula_element(block, index, is_first), all_numbers[offset])

@@ -1,8 +1,10 @@
 """Native charts, each with its values stored."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
+from xml.sax.saxutils import escape
 
 from openpyxl import chart as drawn
 from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, NumRef, NumVal, StrData, StrRef, StrVal
@@ -22,23 +24,24 @@ from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Chart, Series
 
 ROWS = 17
+_STAND_IN = re.compile(rb'<pt idx="(\d+)"(?: ?/>|>.*?</pt>)')
 _SLANTED = -45 * 60_000
 _EMU_PER_CHARACTER, _EMU_PER_POINT, _PLAIN_COLUMN = 66_675, 12_700, 8.43
 
 
-def draw(chart: Chart, places: Mapping[str, Place], values: Mapping[str, Values], widths: Mapping[int, float]) -> Any:
+def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float]) -> Any:
     has_bars = chart.series[0].look == "bars"
     figure: Any = drawn.BarChart() if has_bars else drawn.ScatterChart(scatterStyle="lineMarker")
     colours = iter(styles.SERIES * len(chart.series))
     for number, series in enumerate(chart.series):
         colour = styles.GREY if series.look == "dashes" else next(colours)
-        figure.series.append(_series(series, number, colour, _Cells(places, values)))
+        figure.series.append(_series(series, number, colour, stored))
     figure.title, figure.varyColors, figure.roundedCorners = _title(chart.title, 12, bold=True), False, False
     _set_up_axis(figure.x_axis, chart.x, "b")
     _set_up_axis(figure.y_axis, chart.y, "l")
     figure.x_axis.majorGridlines = None
     if has_bars:
-        bars = chart.series[0].y.locate(places).rows
+        bars = chart.series[0].y.locate(stored.places).rows
         figure.gapWidth, figure.overlap = 20 if bars > 8 else 80, 100 * chart.overlaid
         if bars > 8:
             figure.x_axis.txPr.bodyPr.rot, figure.x_axis.tickLblSkip = _SLANTED, math.ceil(bars / 20)
@@ -52,24 +55,35 @@ def draw(chart: Chart, places: Mapping[str, Place], values: Mapping[str, Values]
     return figure
 
 
-class _Cells:
-    """A range as a chart stores it: its address, and a copy of its values."""
+class StoredValues:
+    """A range as a chart stores it: its address, and a copy of its values.
+
+    openpyxl is slow to write a point at a time, so it writes one that stands for them all.
+    """
 
     def __init__(self, places: Mapping[str, Place], values: Mapping[str, Values]) -> None:
-        self.places, self.values = places, values
+        self.places, self._values = places, values
+        self._points: list[bytes] = []
 
     def numbers(self, ref: Ref) -> NumRef:
-        cells = self.values[ref.key][ref.window].tolist()
-        points = [NumVal(i, v=repr(x)) for i, x in enumerate(cells) if isinstance(x, float) and math.isfinite(x)]
-        return NumRef(ref.locate(self.places).absolute, NumData("General", len(cells), points))
+        cells = self._values[ref.key][ref.window].tolist()
+        points = {i: repr(x) for i, x in enumerate(cells) if isinstance(x, float) and math.isfinite(x)}
+        return NumRef(ref.locate(self.places).absolute, NumData("General", len(cells), [NumVal(self._kept(points))]))
 
     def texts(self, ref: Ref) -> StrRef:
-        cells = self.values[ref.key][ref.window].tolist()
-        points = [StrVal(i, _printable(as_text(cell))) for i, cell in enumerate(cells)]
-        return StrRef(ref.locate(self.places).absolute, StrData(len(cells), points))
+        cells = self._values[ref.key][ref.window].tolist()
+        points = {i: escape(_printable(as_text(cell))) for i, cell in enumerate(cells)}
+        return StrRef(ref.locate(self.places).absolute, StrData(len(cells), [StrVal(self._kept(points), "")]))
+
+    def _kept(self, points: Mapping[int, str]) -> int:
+        self._points.append("".join(f'<pt idx="{i}"><v>{text}</v></pt>' for i, text in points.items()).encode())
+        return len(self._points) - 1
+
+    def filled_in(self, xml: bytes) -> bytes:
+        return _STAND_IN.sub(lambda found: self._points[int(found[1])], xml)
 
 
-def _series(series: Series, number: int, colour: str, cells: _Cells) -> DrawnSeries:
+def _series(series: Series, number: int, colour: str, cells: StoredValues) -> DrawnSeries:
     name = SeriesLabel(cells.texts(series.name)) if isinstance(series.name, Ref) else SeriesLabel(v=series.name)
     made, heights = DrawnSeries(number, number, name), NumDataSource(cells.numbers(series.y))
     if series.look == "bars":

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
@@ -10,6 +10,7 @@ from io import BytesIO
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from isal import isal_zlib
 from openpyxl import Workbook
 from openpyxl.cell import Cell
 from openpyxl.packaging.custom import StringProperty
@@ -17,7 +18,7 @@ from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.writer.excel import ExcelWriter
 
-from xlbuild.formula import Expr, Values, needs_array_entry, render
+from xlbuild.formula import Expr, Values, render
 from xlbuild.xlsx import charts, limits, seal
 from xlbuild.xlsx.book import Block, Book
 from xlbuild.xlsx.cells import Cells, sheet_data
@@ -38,13 +39,13 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
     values = book.calculate()
     workbook = _empty_workbook(book)
     style_id = _style_register(workbook)
-    streams = {}
+    streams, stored = {}, charts.StoredValues(book.places, values)
     for number, sheet in enumerate(book.sheets.values(), start=1):
         fit_formats(sheet, values)
         widths = column_widths(sheet, values)
         set_up_sheet(workbook[sheet.name], sheet, widths)
         for chart in sheet.charts:
-            workbook[sheet.name].add_chart(charts.draw(chart, book.places, values, widths))
+            workbook[sheet.name].add_chart(charts.draw(chart, stored, widths))
         cells = [_ready(block, book, values[block.key], style_id(block.style)) for block in sheet.blocks]
         rows = sheet_data(cells, row_heights(sheet, values, widths))
         streams[f"xl/worksheets/sheet{number}.xml"] = sheet.extent.address(), rows
@@ -64,10 +65,10 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
 
     parts = _parts(workbook)
     unsealed = parts.pop(seal.PART)
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive, ThreadPoolExecutor(1) as compressor:
         for name, xml in parts.items():
-            _add(archive, name, pieces(name, xml) if name in streams else [xml])
-        _add(archive, seal.PART, [unsealed.replace(seal.PLACEHOLDER.encode(), seal.digest(archive))])
+            _add(archive, name, pieces(name, xml) if name in streams else [stored.filled_in(xml)], compressor)
+        _add(archive, seal.PART, [unsealed.replace(seal.PLACEHOLDER.encode(), seal.digest(archive))], compressor)
 
 
 def _empty_workbook(book: Book) -> Workbook:
@@ -105,7 +106,7 @@ def _ready(block: Block, book: Book, values: Values, style_id: int) -> Cells:
     limits.require_short(values.texts, block.place)
     if block.recorded or not isinstance(block.content, Expr):
         return Cells(block.place, values, style_id)
-    is_array = needs_array_entry(block.content, book.places)
+    is_array = book.is_array(block)
     filled = replace(block.place, rows=1, columns=1) if is_array else block.place
     formula = render(block.content, filled, book.places)
     limits.require_writable(formula, block.place)
@@ -119,9 +120,11 @@ def _parts(workbook: Workbook) -> dict[str, bytes]:
         return {name: archive.read(name) for name in sorted(archive.namelist())}
 
 
-def _add(archive: ZipFile, name: str, pieces: Iterable[bytes]) -> None:
-    # zlib releases the interpreter, so one piece is compressed while the next is made.
-    with archive.open(name, "w") as part, ThreadPoolExecutor(1) as compressor:
+def _add(archive: ZipFile, name: str, pieces: Iterable[bytes], compressor: Executor) -> None:
+    # Compressing releases the interpreter, so one piece is compressed while the next is made.
+    with archive.open(name, "w") as part:
+        # The same format at a quarter of zlib's cost. zipfile has no public way to choose.
+        part._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
         pending: Future[int] | None = None
         for piece in pieces:
             if pending:

@@ -4,8 +4,9 @@ import math
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def column_widths(sheet: Sheet, values: Mapping[str, Values]) -> dict[int, float
         cells = values[block.key]
         number = _number_width(cells, block.style.number_format)
         for offset in range(block.place.columns):
-            text = max((_text_width(text, block.style) for text in _texts(cells[:, offset])), default=0)
+            text = max((_text_width(text, block.style) for text in _texts(cells, offset)), default=0)
             column = block.place.column + offset
             widths[column] = max(widths.get(column, 0), min(math.ceil(max(number, text)) + PADDING, WIDEST))
     return widths
@@ -70,11 +71,14 @@ def _lines(text: str, block: Block, width: float) -> int:
     return sum(len(textwrap.wrap(paragraph, fitting)) or 1 for paragraph in text.split("\n"))
 
 
-def _texts(column: Values) -> list[str]:
-    used = np.unique(column.numbers[column.kinds == Kind.TEXT]).tolist() if column.texts else []
-    return [column.texts[int(position)] for position in used]
+def _texts(cells: Values, column: int) -> Iterable[str]:
+    if not cells.texts or cells.shape == (1, 1):
+        return [cells.texts[int(cells.numbers.item())]] if cells.texts and cells.kinds.item() == Kind.TEXT else []
+    used = np.bincount(cells.numbers[cells.kinds[:, column] == Kind.TEXT, column].astype(np.intp))
+    return [cells.texts[position] for position in np.flatnonzero(used)]
 
 
+@lru_cache(4096)
 def _length(text: str, style: Style) -> float:
     """In widths of a digit, which is how a spreadsheet measures columns."""
     narrow = len(re.findall(r"[ijlft.,:;()' ]", text))
@@ -92,6 +96,8 @@ def _text_width(text: str, style: Style) -> float:
 
 
 def _number_width(cells: Values, number_format: str) -> int:
+    if (cells.distinct_kinds != Kind.NUMBER).all() and number_format in ("General", "@"):
+        return 1
     numbers = cells.numbers_or(0)
     largest = float(np.fmax(np.fmax.reduce(numbers, axis=None), -np.fmin.reduce(numbers, axis=None)))
     whole_digits = len(f"{largest:,.0f}")

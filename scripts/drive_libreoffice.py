@@ -1,6 +1,6 @@
 """Works a workbook in a running LibreOffice as a user would. It needs the system's Python, which has `uno`.
 
-Reads {"file", "steps"} as JSON, and prints what each "read" step found. Rows and columns are those of the Paste sheet.
+Reads {"file", "steps"} as JSON, and prints what each read or timing found. Addresses are on the first sheet.
 """
 
 import json
@@ -32,8 +32,23 @@ def connect(pipe):
 
 
 class User:
-    def __init__(self, book):
-        self.book, self.sheet, self.found = book, book.Sheets.getByName("Paste"), []
+    def __init__(self, desktop, file):
+        start, hidden = time.perf_counter(), [PropertyValue(Name="Hidden", Value=True)]
+        self.book = desktop.loadComponentFromURL(Path(file).as_uri(), "_blank", 0, hidden)
+        self.opening, self.sheet, self.found = time.perf_counter() - start, self.book.Sheets.getByIndex(0), []
+        self.book.calculateAll()
+
+    def time_opening(self):
+        self.found.append(self.opening)
+
+    def time_edits(self, sheet, address):
+        cell, times = self.book.Sheets.getByName(sheet).getCellRangeByName(address), []
+        for _ in range(3):
+            start = time.perf_counter()
+            cell.setValue(cell.Value + 0.001)
+            self.book.calculate()  # all that the edit touched, in sight or not
+            times.append(time.perf_counter() - start)
+        self.found.append(min(times))
 
     def cells(self, address):
         return self.sheet.getCellRangeByName(address)
@@ -81,9 +96,7 @@ if __name__ == "__main__":
         with subprocess.Popen(["soffice", *options], stdout=subprocess.DEVNULL):
             desktop = connect(pipe)
             try:
-                hidden = [PropertyValue(Name="Hidden", Value=True)]
-                user = User(desktop.loadComponentFromURL(Path(job["file"]).as_uri(), "_blank", 0, hidden))
-                user.book.calculateAll()
+                user = User(desktop, job["file"])
                 for action, *arguments in job["steps"]:
                     getattr(user, action)(*arguments)
             finally:
