@@ -16,6 +16,7 @@ from xlbuild.sheets.frame import UNAVAILABLE
 class Tables(Mapping[str, pd.DataFrame]):
     def __init__(self, fitted: Fitted) -> None:
         self._book = describe_with(fitted, available_sheets(fitted.recipe))
+        self._cases = len(fitted.cases)
         # These spare the Newton sheet and the whole of W.
         self._known = {
             names.COEFFICIENTS.key: Values.of(fitted.estimate.coefficients[None]),
@@ -45,9 +46,10 @@ class Tables(Mapping[str, pd.DataFrame]):
         top, body = (self._book.places[ref.key] for ref in parts[0])
         if top.row == body.row:  # labelled cells, one beneath another
             return table.T.set_axis(["Value"], axis="columns")
-        table = table.drop(columns="No.") if len(columns) > 1 and columns[0].name == "No." else table
-        labels = [column for column in table.columns[:2] if column in ("Predictor", "Level")]
-        return table.set_index(labels if len(labels) == 2 else table.columns[0])
+        if columns[0].name == "No." and name.startswith("prediction"):  # without the rows left empty for new cases
+            return table.iloc[: self._cases].set_index("No.")
+        table = table.drop(columns="No.") if columns[0].name == "No." else table
+        return table.set_index(["Predictor", "Level"] if "Level" in table.columns[:2] else table.columns[0])
 
 
 def _plain(cells: Values) -> np.ndarray:

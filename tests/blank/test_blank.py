@@ -83,10 +83,14 @@ def agrees(book, frame, event=None, off=None, link="Logit"):
     y, x = frame.iloc[:, 0] == (event or frame.iloc[:, 0].max()), frame.iloc[:, 1:]
     x = x.apply(lambda column: column if column.dtype.kind in "if" else column == column.max()).astype(float)
     on = [0, *(k for k in range(1, frame.shape[1]) if k - 1 != off)]
-    family = sm.families.Binomial(getattr(sm.families.links, link)())
-    with np.errstate(over="ignore"):
-        truth = sm.GLM(y * 1.0, sm.add_constant(x).iloc[:, on], family).fit(tol=1e-14)
-        errors, aic, pearson = truth.bse.tolist(), truth.aic, truth.pearson_chi2
+    design = sm.add_constant(x).iloc[:, on]
+    with np.errstate(all="ignore"):
+        if link == "Logit":  # GLM holds probabilities off 0 and 1, which misweights wild outliers
+            truth = sm.Logit(y * 1.0, design).fit(disp=0, tol=1e-12)
+        else:
+            truth = sm.GLM(y * 1.0, design, sm.families.Binomial(sm.families.links.Probit())).fit(tol=1e-14)
+        errors, aic, p = truth.bse.tolist(), truth.aic, truth.predict(design)
+    pearson = np.where(y, (1 - p) / p.where(y, 1), p / (1 - p.where(~y, 0))).sum()
     assert book["Status"].startswith("OK:"), book["Status"]
     assert [book["Coefficients"][k] for k in on] == pytest.approx(truth.params.tolist(), rel=1e-6)
     assert [book["StdErrors"][k] for k in on] == pytest.approx(errors, rel=1e-6)
@@ -178,7 +182,7 @@ def test_outcomes_as_people_type_them(folder, other, event, named):
     frame = table()
     typed = frame.assign(
         default=frame.default.map({0: other, 1: event}),
-        owner=frame.owner.str.upper().where(frame.age > 40, frame.owner + " "),
+        owner=frame.owner.str.upper().where(frame.age > 40, frame.owner + "\xa0 "),
     )
     agrees(Live(folder / "logit.xlsx").type(cells_of(typed) | {(7, 2): named}), frame)
 
@@ -215,7 +219,9 @@ FAULTS = {
     "Nothing is pasted yet": lambda: {},
     "beyond the area, in row 140": lambda: cells_of(loans(131)[["default", "age"]]),
     "beyond the area, in column H": lambda: changed(a=1, b=2, c=3),
-    "There is data beyond the area. It runs from B9 to G139": lambda: changed() | {(400, 9): "stray"},
+    "There is data beyond the area. The table must start in B9 and end by G139": lambda: (
+        changed() | {(400, 9): "stray"}
+    ),
     "beyond the area, in column A": lambda: cells_of(table(), left=1),
     "moved or overwritten": lambda: cells_of(table(), top=3, left=1),
     "Row 9 holds data": lambda: {cell: value for cell, value in cells_of(table(), top=8).items() if cell[0] > 8},
@@ -236,6 +242,9 @@ FAULTS = {
     '"same" is constant': lambda: changed(same=0.1),
     '"word = always" is constant': lambda: changed(word="always"),
     '"sum" is collinear': lambda: changed(sum=table().age + table().income / 7),
+    '"square" is collinear, or all but': lambda: changed(
+        age=2000 + table().age % 15, square=(2000 + table().age % 15) ** 2
+    ),
     'separation: "tell"': lambda: changed(tell=table().default * 10 + table().age / 100),
     'separation: "rare"': lambda: changed(rare=(table().default * (table().age > 60))),
     'separation: "common"': lambda: changed(common=1 - (table().default * (table().age > 60))),

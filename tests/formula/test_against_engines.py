@@ -85,6 +85,8 @@ def every_function(b):
         (mixed, DOWN),
         (f.join(word, " ", c, "%"), DOWN),
         (f.LEN(word), DOWN),
+        (f.SUBSTITUTE(mixed, "o", "-"), DOWN),
+        (f.ROWS(b.matrix), ONE),
         (f.TRIM(f.join("  ", mixed, "  a ")), DOWN),
         (f.LEN("x" * 600), ONE),
         (f.LEFT(word, 3), DOWN),

@@ -167,8 +167,8 @@ def test_the_sentences():
     assert said["income"].startswith(f"An increase of 100 in income {moves(100 * b['income'])}")
     assert said["log(loan)"].startswith(f"A 10% increase in loan {moves(np.log(1.1) * b['log(loan)'])}")
     assert said["region = North"].startswith(f"region = North (against East) {moves(b['region = North'])}")
-    assert said["A large loan"].startswith(f"A large loan {moves(b['A large loan'])}")
-    ratio = moves(b["age:owner = yes"], "the odds ratio of an increase of 1 in age")
+    assert said["A large loan"].startswith(f"With log(loan) held the same, A large loan {moves(b['A large loan'])}")
+    ratio = moves(10 * b["age:owner = yes"], "the odds ratio for an increase of 10 in age")
     assert said["age:owner = yes"].startswith(f"owner = yes (against no) {ratio}")
     assert (said.str.endswith("may be chance.") == (fit.coefficients.p_value >= 0.05)).iloc[1:].all()
 
@@ -176,6 +176,13 @@ def test_the_sentences():
 def test_a_term_that_cannot_move_alone_is_not_read_alone():
     said = fitted("logit", "default ~ age + I(age^2)")[1].tables["readings"].Reading
     assert said.iloc[1:].str.contains("read the marginal effect").all()
+    said = (
+        fitted("logit", 'default ~ owner + I(age * (owner == "yes")) + log(loan/income) + log(income)')[1]
+        .tables["readings"]
+        .Reading
+    )
+    assert "read the marginal effect" in said["owner = yes"]
+    assert said["log(income)"].startswith("With log(loan/income) held the same, a 10% increase in income")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_accuracy_in_the_fit_and_held_out(formula):
         assert fit.tables["accuracy"][part].tolist() == pytest.approx(truth)
     edges = [-1, *np.unique(np.quantile(p[~held], np.arange(11) / 10))[1:-1], 2]
     a, b = (pd.cut(p[rows], edges).value_counts(normalize=True, sort=False) for rows in (~held, held))
-    assert fit.tables["stability"].Value.item() == pytest.approx(((b - a) * np.log(b / a)).sum())
+    assert fit.tables["stability"].Value.iloc[0] == pytest.approx(((b - a) * np.log(b / a)).sum())
 
 
 @pytest.mark.parametrize("kind", ["rare events and an outlier", "few patterns", "weights"])
@@ -185,3 +185,34 @@ def test_the_scorecard(tmp_path):
         np.log(counts[0] / counts[1] * counts[1].sum() / counts[0].sum()).tolist()
     )
     assert bands.Points.tolist() == pytest.approx([0, *(-20 / np.log(2) * fit.coefficients.coefficient.iloc[1:3])])
+
+
+def test_the_binned_auc_of_scores_in_tight_clusters():
+    random = np.random.default_rng(2)
+    a, x = random.integers(0, 4, 6000), random.lognormal(size=6000)
+    y = (random.logistic(size=6000) < a / 2 + 0.7 * np.log(x) - 1) * 1
+    x[:2], y[:2] = 9999999, [0, 1]  # a code for "missing", which shrinks the slope
+    fit = xlbuild.fit(frame := pd.DataFrame({"a": a, "x": x, "y": y}), "y ~ a + x")
+    assert fit.tables["accuracy"].iloc[0, 0] == pytest.approx(auc(y, fit.predict(frame)), abs=1e-4)
+
+
+def test_a_shift_is_named_only_beyond_chance(tmp_path):
+    for holdout, words in [(0.3, "chance alone"), ("age > 55", "shifted a great deal")]:
+        xlbuild.fit(loans(100), "default ~ age + loan", holdout=holdout, seed=2).save(tmp_path / "a.xlsx")
+        assert Opened(tmp_path / "a.xlsx")["StabilityIndex"] > 0.1
+        assert words in Opened(tmp_path / "a.xlsx").text("Validation")
+
+
+@pytest.mark.parametrize("model", ["logit", "probit"])
+def test_a_saturated_model(model, tmp_path):
+    frame = pd.DataFrame({"x": [0, 1], "k": [9, 24], "n": [60, 64]})
+    fit = xlbuild.fit(frame, "k ~ x", trials="n", model=model)
+    assert fit.tables["residual_summary"]["Beyond ±2"].tolist() == [0, 0, 0]
+    fit.save(tmp_path / "a.xlsx")
+    assert run("check", tmp_path / "a.xlsx") == 0
+
+
+def test_influential_rows_show_their_own_outcome():
+    frame = graded_loans(200)
+    table = xlbuild.fit(frame, "default ~ age", model="multinomial").tables["influential"]
+    assert table.default.tolist() == frame.default[table.index - 10].astype(str).tolist()

@@ -127,7 +127,11 @@ def _step_words(j: int) -> Expr:
     step = names.STEP[0, j]
     increase = join("An increase of ", IF(step < 1, step, FIXED(step, 0)), " in ", names.NAME[0, j])
     against = join(names.LABEL[0, j], " (against ", names.LOW[0, j], ")")
-    return first_of((_is_dummy(j), against), (names.NAME[0, j].eq(""), ""), otherwise=increase)
+    is_indicator = AND(names.THIRD_AT[0, j].eq(0), names.LOW[0, j].eq(0), names.HIGH[0, j].eq(1))
+    indicator = join(names.NAME[0, j], " (1 against 0)")
+    return first_of(
+        (_is_dummy(j), against), (is_indicator, indicator), (names.NAME[0, j].eq(""), ""), otherwise=increase
+    )
 
 
 def _named(j: int, *words: Operand) -> Expr:
@@ -201,7 +205,7 @@ def _is_required(j: int) -> Operand:
     """A column that is switched off still is, so that AICs compare, unless it could never be switched on."""
     if not j:
         return 1
-    return IF(OR(names.NAME[0, j].eq(""), AND(SWITCHES[j - 1, 0].eq(0), names.FAULT[0, j].ne(""))), 0, 1)
+    return IF(OR(names.NAME[0, j].eq(""), AND(SWITCHES[j - 1, 0].ne(1), names.FAULT[0, j].ne(""))), 0, 1)
 
 
 def _table(form: Form, rows: int, letters: list[str]) -> None:
@@ -236,11 +240,11 @@ def _table(form: Form, rows: int, letters: list[str]) -> None:
         (OR(ROW(names.MARKER).ne(EVENT_ROW), names.MARKER.ne("The event")), moved),
         (COUNTA(names.MARGIN) > 1, f"There is data beyond the area, in column A. Undo that, and paste into {corner}."),
         (
-            outside > 0,
+            OR(outside > 0, where.ne("")),
             join(
                 "There is data beyond the area",
                 where,
-                f". It runs from {corner} to {letters[-1]}{last_row}: clear the rest.",
+                f". The table must start in {corner} and end by {letters[-1]}{last_row}.",
             ),
         ),
         (SUM(_FILLED).eq(0), f"{NOTHING_YET} Paste a table with its headers into {corner} on the Paste sheet."),

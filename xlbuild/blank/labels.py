@@ -76,7 +76,7 @@ def hide_unused(book: Book) -> None:
                 sheet.heights[block.place.row] = 35
                 _highlight(sheet, _down_from(block, sheet), cell.eq(""), styles.HIDDEN)
             elif is_live and block.style.name == styles.LABEL.name and block.style.overflow != "spill":
-                sheet.least_widths[block.place.column] = max(sheet.least_widths.get(block.place.column, 0), 28)
+                sheet.least_widths[block.place.column] = max(sheet.least_widths.get(block.place.column, 0), 36)
                 if sheet.name == "Results":
                     _highlight(
                         sheet, replace(block.place, column=1, columns=sheet.extent.columns), cell.eq(""), styles.HIDDEN

@@ -2,9 +2,8 @@
 
 from xlbuild.formula import Ref
 
-PASTE_AREA, PASTED, EVENT_VALUE, READY = (
-    Ref(name, defined=True) for name in ("PasteArea", "Pasted", "EventValue", "Ready")
-)
+PASTE_AREA, EVENT_VALUE, READY = (Ref(name, defined=True) for name in ("PasteArea", "EventValue", "Ready"))
+PASTED = Ref("the columns that are read")
 MARKER, MARGIN = Ref("the event's label"), Ref("Paste's first column")
 RAW, FILLED_IN_ROW = Ref("raw cells"), Ref("cells filled in the row")
 

@@ -11,8 +11,20 @@ from xlbuild.blank import names
 from xlbuild.data.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Operand, Place, Ref, Values
-from xlbuild.formula.functions import COUNTA, IF, IFERROR, INDEX, ISNUMBER, SUMPRODUCT, TRIM, first_of, ones
-from xlbuild.formula.place import ROWS
+from xlbuild.formula.functions import (
+    COUNTA,
+    IF,
+    IFERROR,
+    INDEX,
+    ISNUMBER,
+    ROWS,
+    SUBSTITUTE,
+    SUMPRODUCT,
+    TRIM,
+    first_of,
+    ones,
+)
+from xlbuild.formula.place import ROWS as EVERY_ROW
 from xlbuild.sheets.family import Family
 from xlbuild.sheets.frame import HEADER_ROW, STATUS_ROW, Grid, heading, is_amiss, repeat_header, show_status
 from xlbuild.sheets.names import ROW_CHECK, ROW_WEIGHT, SOURCE_ROW, STATUS
@@ -21,14 +33,16 @@ from xlbuild.xlsx.book import Sheet
 
 NAME, DATA = "Paste", "Data"
 EVENT_ROW, FIRST_COLUMN = 7, 2  # formulas must stay out of the columns that are read, so the status is in A
-COLUMNS_WATCHED = 40  # beyond the area, and enough to outlast columns being deleted
+COLUMNS_WATCHED = 120  # beyond the area, and enough to outlast columns being deleted
 HAS_A_BLANK, AN_ERROR = "Has a blank", "(error)"
 
 
 def read(row: Operand, column: Operand) -> Expr:
     """A number, or tidy text: a blank is "", and TRUE the word."""
     cell = INDEX(names.PASTED, row, column)
-    return IFERROR(IF(ISNUMBER(cell), cell, TRIM(cell)), AN_ERROR)
+    # A web page's spaces do not break. In Google Sheets a sheet may have fewer rows than the area.
+    tidy, failed = TRIM(SUBSTITUTE(cell, "\xa0", " ")), IF(ROWS(names.PASTED) < row, "", AN_ERROR)
+    return IFERROR(IF(ISNUMBER(cell), cell, tidy), failed)
 
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
@@ -48,7 +62,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     nothing, right = Values.of(None).broadcast((area.last_row + 1, width + 1)), max(area.last_column, 14)
     sheet.look_at(area, names.PASTE_AREA, nothing)
     sheet.look_at(Place(NAME, EVENT_ROW, FIRST_COLUMN), names.EVENT_VALUE, nothing)
-    sheet.look_at(Place(NAME, 1, FIRST_COLUMN, ROWS, width + COLUMNS_WATCHED), names.PASTED, nothing)
+    sheet.look_at(Place(NAME, 1, FIRST_COLUMN, EVERY_ROW, width + COLUMNS_WATCHED), names.PASTED, nothing)
     sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, rows + 100), names.MARGIN, Values.of([["Your table"]]))
     # The columns that are read hold no cell at all, since some programs take a styled, empty one for a zero.
     band, always = sheet.book.register(Ref("Paste's status band"), Place(NAME, STATUS_ROW, 1, 1, right)), Literal(True)

@@ -33,8 +33,9 @@ from xlbuild.xlsx.book import Book, Sheet
 
 NAME = checks.NAME
 # Below these a spreadsheet's MINVERSE is not good to six digits.
-LEAST_VARIATION, LEAST_OWN_SHARE = 1e-5, 1e-9
+LEAST_VARIATION, LEAST_OWN_SHARE = 4e-5, 1e-9
 
+_MEND = "subtract a typical value, such as 2000 from a year, or switch it off on Results."
 _PROBLEM = Ref("what stands in the way")
 _ALWAYS_SHOWN = ("Paste", "Columns", "Data", "Newton", "Trials", "Guide")
 _WORDS = [style.name for style in (styles.STATUS, styles.HEADER, styles.LONG_HEADER, styles.INPUT)]
@@ -73,7 +74,7 @@ def _problem(form: Form, family: Family) -> Expr:
         return form.add(label, IFERROR(INDEX(labels, MATCH(1, condition * 1, 0), 1), ""), styles.FORMULA)
 
     constant = first("The first that is constant", varies < LEAST_VARIATION)
-    collinear = first("The first that is collinear", own < LEAST_OWN_SHARE)
+    collinear = first("The first that is collinear", own * varies**2 < LEAST_OWN_SHARE)
     suspect = first("The largest", (sways >= MAX(sways)) * (sways > 0))
     off = " Switch it off on Results."
     return first_of(
@@ -92,10 +93,13 @@ def _problem(form: Form, family: Family) -> Expr:
             MIN(names.OUTCOME_COUNTS).eq(0),
             "The outcome has only one value in the rows that have no blank. It needs two.",
         ),
-        (constant.ne(""), join('"', constant, f'" is constant, or all but, in the rows that have no blank.{off}')),
+        (
+            constant.ne(""),
+            join('"', constant, '" is constant, or all but, in the rows that have no blank. Fill its blanks, ', _MEND),
+        ),
         (
             collinear.ne(""),
-            join('"', collinear, f'" is collinear: it can be worked out from the columns before it.{off}'),
+            join('"', collinear, '" is collinear, or all but, with the columns before it. Either ', _MEND),
         ),
         (
             NOT(names.NEWTON_CONVERGED),
@@ -114,7 +118,7 @@ def _status(book: Book, identities_hold: Ref) -> Expr:
         return IF(count > 0, join(words, count, "."), "")
 
     left_out = if_any(SUMPRODUCT(ones(names.ROW_CHECK.eq(HAS_A_BLANK))), " Rows left out for a blank: ")
-    off = if_any(SUMPRODUCT(SWITCHES.eq(0) * TRANSPOSE(blank.NAME[:, 1:].ne(""))), " Predictors switched off: ")
+    off = if_any(SUMPRODUCT(SWITCHES.ne(1) * TRANSPOSE(blank.NAME[:, 1:].ne(""))), " Predictors switched off: ")
     fitted = join(
         f"{ALL_WELL} the chance of ", blank.LABEL[0, 0], " is fitted to ", names.OBSERVATIONS, " rows.", left_out, off
     )
@@ -122,7 +126,7 @@ def _status(book: Book, identities_hold: Ref) -> Expr:
     message = first_of(
         (NOT(blank.READY), _PROBLEM),
         (NOT(names.AT_MAXIMUM), f"The coefficients are out of date. Choose Newton in {source}, or run Solver."),
-        (NOT(identities_hold), "A formula has been changed: see the identities on Checks."),
+        (NOT(identities_hold), "An identity on Checks fails: a formula was changed, or columns are nearly collinear."),
         otherwise=fitted,
     )
     return IFERROR(message, "A formula is broken. Undo the last change.")

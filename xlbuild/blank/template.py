@@ -27,7 +27,7 @@ from xlbuild.sheets.switches import IN_USE
 
 FEWEST_ROWS, MOST_ROWS, MOST_PREDICTORS = 10, 50_000, 50
 TRIALS = 25  # and the family's spare ones. Real ratios with wild outliers take about 20
-PRECISION = 1e-6
+PRECISION = 1e-5
 
 
 class _Study(Study):

@@ -18,7 +18,7 @@ from xlbuild.check.stored import Error, Position, StoredBook, StoredSheet, posit
 from xlbuild.data.spreadsheet import require_sane_size
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Place, Ref, Scalar
-from xlbuild.sheets import checks, names, newton
+from xlbuild.sheets import checks, names, newton, residuals, validation
 from xlbuild.sheets.family import TRIALS
 from xlbuild.textfile import read_bytes
 
@@ -122,10 +122,13 @@ def _stale_cells(sheet: StoredSheet, read: Reader, precision: float) -> Iterator
     scales = _scales(sheet)
     # Far from the maximum, outliers let each of Newton's trials magnify the rounding of the last.
     relative = precision**0.5 if sheet.name in (newton.NAME, TRIALS) else precision
+    least_scale = 1 if sheet.name in (residuals.NAME, validation.NAME) else 1e-3  # their figures have no units
     for position in sorted(sheet.calculated):
         stored, live = sheet.values.get(position), read(sheet.name, *position)
         if isinstance(stored, int | float) and isinstance(live, int | float):
-            same = abs(stored - live) <= max(relative * abs(stored), precision * max(scales.get(position, 0), 1e-3))
+            same = abs(stored - live) <= max(
+                relative * abs(stored), precision * max(scales.get(position, 0), least_scale)
+            )
         else:
             same = (stored or "") == (live or "") and not isinstance(live, Error) and (stored is not None or live == "")
         if not same:

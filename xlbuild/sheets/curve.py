@@ -8,7 +8,20 @@ from xlbuild.data.columns import Column
 from xlbuild.data.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Kind, Ref
-from xlbuild.formula.functions import IF, IFERROR, INDEX, MATCH, MAX, ROUND, SMALL, SUMPRODUCT, join, ones
+from xlbuild.formula.functions import (
+    IF,
+    IFERROR,
+    INDEX,
+    MATCH,
+    MAX,
+    MIN,
+    PERCENTILE,
+    ROUND,
+    SMALL,
+    SUMPRODUCT,
+    join,
+    ones,
+)
 from xlbuild.sheets import names
 from xlbuild.sheets.cases import add_cases, case_scope
 from xlbuild.sheets.family import Family
@@ -128,11 +141,23 @@ def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
 
 def _add_variables(grid: Grid, numbers: list[Column], fitted: Fitted) -> None:
     summaries = [Summary(fitted.numbers_of(column)) for column in numbers]
+    number = grid.count("No.")
     variables = grid.add(
         "Variable", [column.name for column in numbers], styles.LABEL.showing("@"), _SCOPE["variables"]
     )
-    grid.figures("Lowest", [each.lowest for each in summaries], FITTING, _SCOPE["lowest"])
-    grid.figures("Highest", [each.highest for each in summaries], FITTING, _SCOPE["highest"])
+    grid.only_if = number.each.eq(_SCOPE["position"])
+    low, high = (
+        grid.figures(
+            f"{share:.0%} are below", [PERCENTILE(each.only(each.column), share) for each in summaries], FITTING
+        )
+        for share in (0.05, 0.95)
+    )
+    # Outliers would squeeze all the rest into a corner.
+    reach = grid.figure("Reach beyond those", IF(high.each > low.each, high.each - low.each, 1e100), "0.0E+00")
+    lowest = [MAX(each.lowest, low[row, 0] - reach[row, 0]) for row, each in enumerate(summaries)]
+    highest = [MIN(each.highest, high[row, 0] + reach[row, 0]) for row, each in enumerate(summaries)]
+    grid.figures("From", lowest, FITTING, _SCOPE["lowest"])
+    grid.figures("To", highest, FITTING, _SCOPE["highest"])
     if fitted.is_binary:
         mean = grid.figures("Mean", [each.total / each.count for each in summaries], FITTING, _SCOPE["mean"])
         rates = [SUMPRODUCT(each.weights, names.OUTCOME) / each.count for each in summaries]

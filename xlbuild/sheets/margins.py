@@ -10,11 +10,11 @@ from xlbuild.data.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.calculus import ONE
-from xlbuild.formula.functions import ABS, MMULT, NORMSDIST, SQRT, SUMPRODUCT, added
+from xlbuild.formula.functions import ABS, IF, ISNUMBER, MMULT, NORMSDIST, SQRT, SUMPRODUCT, added
 from xlbuild.sheets import names
 from xlbuild.sheets.effects import Change, Moved, Slope, effects_of
 from xlbuild.sheets.family import MODEL, Family, Scope, Slopes, weighted_sums
-from xlbuild.sheets.frame import P_VALUE, Form, Grid, close_working_sheet, or_unavailable, working_sheet
+from xlbuild.sheets.frame import P_VALUE, UNAVAILABLE, Form, Grid, close_working_sheet, or_unavailable, working_sheet
 from xlbuild.sheets.names import COEFFICIENTS, DESIGN, OBSERVATIONS, ROW_WEIGHT
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.styles import FITTING
@@ -184,12 +184,17 @@ def _table(form: Form, fitted: Fitted, effects: list[_Effect], values: Ref, grad
     effect = grid.figures("Effect", changes, FITTING, names.MARGINAL_EFFECTS)
     form.sheet.put(grid.header_row - 1, grid.column, "√(g C g′)", styles.EQUATION)
     spreads = [SQRT(SUMPRODUCT(MMULT(g := of(each, gradients.__getitem__), names.COVARIANCE), g)) for each in effects]
+    spreads = [IF(ISNUMBER(effect[row, 0]), each, UNAVAILABLE) for row, each in enumerate(spreads)]
     error = grid.figures("Standard error", spreads, FITTING)
     grid.figure("p-value", 2 * NORMSDIST(-ABS(effect.each / error.each)), P_VALUE)
     limits = [(effect[row, 0], names.CRITICAL_VALUE * error[row, 0]) for row in range(grid.rows)]
     grid.figures("Lower limit", [middle - margin for middle, margin in limits], FITTING)
     grid.figures("Upper limit", [middle + margin for middle, margin in limits], FITTING)
-    grid.sentences("Change", [each.change for each in effects], last_column=10)
+    infinite = "none: some slope is infinite"
+    words = [IF(effect[row, 0].eq(UNAVAILABLE), infinite, each.change) for row, each in enumerate(effects)]
+    if fitted.recipe.switches:
+        words = [IF(error[row, 0].eq(0), "Switched off", each) for row, each in enumerate(words)]
+    grid.sentences("Change", words, last_column=10)
 
 
 def _mean(column: Expr) -> Expr:

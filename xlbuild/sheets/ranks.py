@@ -38,8 +38,9 @@ NAME = "Ranks"
 EXACT_UP_TO = 5_000  # rows: a rank for each costs time by their square
 GROUPS, PLOTTED = 10, 200
 # Both are odd, so that no edge falls on a value that many rows share. SUMIF is slower than FREQUENCY.
-STRETCHES, BINS_IN_EACH, WEIGHTED_BINS_IN_EACH = 49, 101, 41
+STRETCHES, BINS_IN_EACH, WEIGHTED_BINS_IN_EACH = 99, 51, 21
 DIGITS, FAR = 11, 1e9
+NUDGE = 2e-12  # finer than the scores are rounded, and coarser than any program's noise
 
 SCORE = Ref("Score", defined=True)
 _KNOTS = Ref("knots")
@@ -128,8 +129,8 @@ def _add_bins(grid: Grid, bins: int) -> Ref:
 def _add_knots(grid: Grid) -> Grid:
     """Closer together in the tails, where rare events gather."""
     table, steps = grid.beside(STRETCHES + 1, "The stretches"), np.linspace(0, 1, STRETCHES + 1)
-    share = table.add("Share", ((1 - np.cos(np.pi * steps)) / 2).round(4), styles.COUNTER.showing(PERCENT)).each
-    nudge = table.add("Nudge, to part ties", (2 * steps - 1) * 1e-8, styles.COUNTER.showing("0.0E+00")).each
+    share = table.add("Share", ((1 - np.cos(np.pi * steps)) / 2).round(6), styles.COUNTER.showing(PERCENT)).each
+    nudge = table.add("Nudge, to part ties", (2 * steps - 1) * NUDGE, styles.COUNTER.showing("0.0E+00")).each
     table.figure("Start", TANH(PERCENTILE(SCORE, share) / 2) + nudge, DECIMAL, _KNOTS)
     return table
 

@@ -8,7 +8,7 @@ from xlbuild.data.design import Part, Predictor, Variable
 from xlbuild.data.study import Study
 from xlbuild.errors import listed
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Literal, Operand
+from xlbuild.formula import Expr, Kind, Literal, Operand
 from xlbuild.formula.functions import ABS, EXP, FIXED, IF, LN, first_of, join
 from xlbuild.formula.values import as_text
 from xlbuild.sheets import names, switches
@@ -59,15 +59,17 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
     wider = (term for term in study.terms if set(term) > set(predictor.term))
     partners = dict.fromkeys(study.variables[node] for term in wider for node in term if node not in predictor.term)
     where += [each.labels[each.reference] if each.number is None else f"{each.name} is 0" for each in partners]
-    (first, *others), sizes = zip(*(_step(part, study) for part in changes), strict=True)
+    (first, *others), sizes = zip(*(_step(part, study, is_alone=len(changes) == 1) for part in changes), strict=True)
     for size in filter(None, sizes):
         b = b * size
     target = f"the odds of {subject}" if has_odds else f"the index for {subject}"
     if others:
-        first, target = listed(others), f"the {'odds ratio' if has_odds else 'effect on the index'} of {first}"
+        first, target = listed(others), f"the {'odds ratio' if has_odds else 'effect on the index'} for {first}"
         first = first if len(others) == 1 else f"the interplay of {first}"
     first = f"where {listed(where)}, {first}" if where else first
-    if first.startswith(("where ", "an increase", "a 10%", "the interplay")):
+    wholes = [whole for part in changes for whole in _containing(part.variable, study)]
+    first = f"with {listed(dict.fromkeys(whole.name for whole in wholes))} held the same, {first}" if wholes else first
+    if first.startswith(("where ", "with ", "an increase", "a 10%", "the interplay")):
         first = first[0].upper() + first[1:]
     amount: Operand = FIXED(ABS(b), 3)
     if has_odds:
@@ -76,7 +78,14 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         )
     moves = join(IF(b > 0, " raises ", " lowers "), f"{target} by ", amount)
     doubt = IF(names.P_VALUES[0, position] < names.SIGNIFICANCE_LEVEL, ".", ", which may be chance.")
-    sentence = join(first, IF(ABS(b) < _NEGLIGIBLE, f" hardly changes {target}.", join(moves, doubt)))
+    sentence = join(
+        first,
+        IF(
+            ABS(b) < _NEGLIGIBLE,
+            f" changes {target} by less than {'0.1%' if has_odds else '0.001'}.",
+            join(moves, doubt),
+        ),
+    )
     if twin := next(filter(None, (_twin(part.variable, study) for part in changes)), None):
         caution = Literal(f"It cannot change while {twin.name} stays the same, so read the marginal effect instead.")
         partner = next(k for k, each in enumerate(study.predictors, start=1) if twin.node in each.term)
@@ -84,14 +93,24 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
     return sentence
 
 
+def _containing(variable: Variable, study: Study) -> list[Variable]:
+    """The other numbers that are calculated from all of its columns, and so tend to move with it."""
+    numbers = (each for each in study.variables.values() if not each.levels and each is not variable)
+    return [each for each in numbers if set(each.node.columns()) >= set(variable.node.columns())]
+
+
 def _twin(variable: Variable, study: Study) -> Variable | None:
-    """Another function of the same columns, as age squared is of age."""
-    numbers = [each for each in study.variables.values() if not each.levels and each is not variable]
-    twins = (each for each in numbers if set(each.node.columns()) == set(variable.node.columns()))
-    return None if variable.levels else next(twins, None)
+    """One that must move with it, as age squared does with age, or a product with the dummy in it."""
+    columns = [study.rows.columns[name] for name in variable.node.columns()]
+    if variable.levels and all(column.kind == Kind.NUMBER and len(column.levels) > 2 for column in columns):
+        return None  # a step can be crossed by as little as one likes
+    twins = (
+        each for each in _containing(variable, study) if variable.levels or len(each.node.columns()) == len(columns)
+    )
+    return next(twins, None)
 
 
-def _step(part: Part, study: Study) -> tuple[str, Operand | None]:
+def _step(part: Part, study: Study, is_alone: bool) -> tuple[str, Operand | None]:
     """A change in words, and what it adds to the part if that is not 1."""
     variable = part.variable
     if variable.step:
@@ -103,7 +122,7 @@ def _step(part: Part, study: Study) -> tuple[str, Operand | None]:
     node = variable.node.arguments[0] if variable.node.is_call("I") else variable.node
     if node.is_call("log"):
         return f"a 10% increase in {node.arguments[0].text.replace('`', '')}", LN(1.1)
-    # A unit, unless that is far too small or too large a step for this variable.
+    # A unit, unless that is far too small or too large a step. In a product, two small steps would show nothing.
     spread = float(np.std(study.rows.floats(part.expr)))
-    size = 1.0 if 0.25 <= spread < 300 or not spread else 10.0 ** math.floor(math.log10(spread))
+    size = 1.0 if 0.25 <= spread < (300 if is_alone else 10) or not spread else 10.0 ** math.floor(math.log10(spread))
     return f"an increase of {size:,.15g} in {part.label}", None if size == 1 else size

@@ -105,7 +105,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     form.section("Every row", "A row that is not in the fit has no residual, and no influence.")
     grid = form.grid(fitted.capacity, equations=True, table="residuals")
     _every_row(grid, fitted, family)
-    sheet.least_widths |= {1: 16} | dict.fromkeys(range(2, LAST_COLUMN + 1), 15)
+    sheet.least_widths |= {1: 16} | dict.fromkeys(range(2, LAST_COLUMN + 1), 17)
     sheet.printed = Place(NAME, 1, 1, grid.header_row + min(grid.rows, PRINTED_ROWS), LAST_COLUMN)
     draw_index(*_index_plots(grid))
     show_status(sheet, columns=LAST_COLUMN)
@@ -126,9 +126,8 @@ def _summary(form: Form, fitted: Fitted, kinds: dict[str, Ref]) -> None:
     grid.figures("Variance", variances, DECIMAL)
     grid.figures("Lowest", [MIN(each) for each in kinds.values()], DECIMAL)
     grid.figures("Highest", [MAX(each) for each in kinds.values()], DECIMAL)
-    counts = [
-        SUMPRODUCT(ROW_WEIGHT.ne(0) * ((each > LARGE_RESIDUAL) + (each < -LARGE_RESIDUAL)), times)
-        for each in kinds.values()
+    counts = [  # any text is above every number
+        SUMPRODUCT((each < "") * ((each > LARGE_RESIDUAL) + (each < -LARGE_RESIDUAL)), times) for each in kinds.values()
     ]
     beyond = grid.figures(f"Beyond ±{LARGE_RESIDUAL}", counts, WHOLE)
     grid.figure("Their share", beyond.each / SUM(times), "0.0%")
@@ -158,10 +157,15 @@ def _most_influential(form: Form, fitted: Fitted) -> None:
         grid.figure(fitted.study.identifier.name, INDEX(identifier, position, 1), "General")
     grid.figure("Cook's distance", LARGE(COOKS_DISTANCE, place.each), FITTING, distances)
     shown = {"Leverage": (LEVERAGE, FITTING)} if fitted.is_binary else {}
-    shown |= {"Deviance residual": (DEVIANCE_RESIDUALS, DECIMAL), "y": (names.OUTCOME, "General")}
+    shown |= {"Deviance residual": (DEVIANCE_RESIDUALS, DECIMAL)}
     shown |= {"Probability": (names.PROBABILITIES, "0.00%")} if fitted.is_binary else {}
     for header, (column, number_format) in shown.items():
         grid.figure(header, INDEX(column, position, 1), number_format)
+    y, outcome = INDEX(names.OUTCOME, position, 1), fitted.study.outcome
+    if fitted.recipe.trials:
+        grid.figure("Observed share", y, "0.00%")
+    else:
+        grid.figure(outcome.name, INDEX(names.OUTCOME_LEVELS, y + 1 if fitted.is_binary else y, 1), "General")
 
 
 def _histograms(form: Form, fitted: Fitted) -> list[Chart]:

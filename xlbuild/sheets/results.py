@@ -116,7 +116,7 @@ def _coefficient_table(form: Form, fitted: Fitted, family: Family) -> None:
     def of(row: Ref) -> Expr:
         return INDEX(row, 1, position)
 
-    grid.add("Term", of(names.TERM_NAMES), styles.LABEL)
+    term = grid.add("Term", of(names.TERM_NAMES), styles.LABEL).each
     grid.only_if = switches.is_on(fitted, position)
     b = grid.add("Coefficient", of(names.COEFFICIENTS), number, equation="b").each
     grid.add("Standard error", of(names.STD_ERRORS), number, equation="se = √variance")
@@ -132,7 +132,7 @@ def _coefficient_table(form: Form, fitted: Fitted, family: Family) -> None:
     reading = IF(p < names.SIGNIFICANCE_LEVEL, "Significant", "Not significant")
     if fitted.likelihood.outcome_kind == "ordered":
         reading = IF(position <= family.width, reading, "")  # a cutpoint of zero would mean nothing
-    grid.otherwise = "Switched off"
+    grid.otherwise = IF(term.eq(""), "", "Switched off")
     cells = grid.add("Verdict", IF(names.AT_MAXIMUM, reading, WITHHELD), styles.VERDICT.spilling())
     sheet.highlights.append((cells, cells.each.eq("Significant"), styles.EMPHASIS))
 
@@ -248,7 +248,7 @@ def _outcomes(form: Form, fitted: Fitted, family: Family) -> None:
     form.section("The outcomes")
     grid = form.grid(len(outcome.levels))
     code = grid.add("y", outcome.first_code + np.arange(grid.rows), styles.COUNTER, names.OUTCOME_CODES).each
-    grid.add(outcome.name, outcome.levels, styles.LABEL)
+    grid.add(outcome.name, outcome.levels, styles.LABEL, names.OUTCOME_LEVELS)
     grid.add("Count", SUMPRODUCT(names.ROW_WEIGHT * family.share(code)), styles.FORMULA.showing(WHOLE), counts)
     grid.figure("Share", counts.each / names.OBSERVATIONS, "0.0%", names.OUTCOME_SHARES)
 

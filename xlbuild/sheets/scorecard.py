@@ -65,12 +65,15 @@ def _scale(form: Form, fitted: Fitted) -> None:
 
 
 def _terms(form: Form, fitted: Fitted) -> None:
-    form.section("Points for each term", "A score is the starting points, plus each term's value times its points.")
+    form.section(
+        "Points for each term",
+        "A score is the offset, plus each term's value times its points. The constant's value is 1.",
+    )
     form.figure(
         "Starting points",
         OFFSET + (TERM_POINTS[0, 0] if fitted.likelihood.intercepts else 0),
         POINTS,
-        remark="The offset and the constant's points.",
+        remark="The score with every other term at 0.",
     )
     grid = form.grid(len(fitted.estimate.labels), equations=True, table="points")
     grid.add("Term", TRANSPOSE(names.TERM_NAMES), styles.LABEL)

@@ -7,6 +7,7 @@ import numpy as np
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import (
+    AND,
     CHIDIST,
     IF,
     INDEX,
@@ -72,11 +73,11 @@ def add_joint_tests(form: Form, fitted: Fitted) -> None:
     )
     grid = form.grid(len(terms), table="joint_tests")
     number = grid.count("No.")
-    grid.add("Predictor", [fitted.study.name_of(term) for term in terms], styles.LABEL)
+    predictors = grid.add("Predictor", [fitted.study.name_of(term) for term in terms], styles.LABEL)
     positions = [fitted.parameters_of(term) for term in terms]
     statistics = [_wald(each, _TERM_NUMBER.eq(number[row, 0])) for row, each in enumerate(positions)]
     if fitted.recipe.switches:
-        grid.only_if = switches.SWITCHES.each.ne(0)
+        grid.only_if = AND(switches.SWITCHES.each.eq(1), predictors.each.ne(""))
     p = _chi_square(grid, statistics, [len(each) for each in positions]).each
     found = IF(p < names.SIGNIFICANCE_LEVEL, "It adds to what the others tell.", "It adds nothing clear to the others.")
     grid.sentences("What it found", verdict(found), LAST_COLUMN)

@@ -43,7 +43,7 @@ def add_in_use(sheet: Sheet, row: int, column: int, fitted: Fitted) -> None:
         formula: Expr = Literal(1)
         if term:
             at = terms.index(term)
-            formula = IF(SWITCHES[at, 0].eq(0), 0, IF(_PREDICTORS[at, 0].eq(""), 0, 1) if fitted.is_blank else 1)
+            formula = IF(SWITCHES[at, 0].ne(1), 0, IF(_PREDICTORS[at, 0].eq(""), 0, 1) if fitted.is_blank else 1)
         width = len(list(predictors))
         blocks.append(sheet.put(row, column, formula, styles.EQUATION.showing('"on";;"off"'), (1, width)))
         column += width

@@ -52,7 +52,7 @@ Measure = tuple[str, Callable[[str], Expr], str, str]  # its name, its formula f
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Validation")
-    sheet.least_widths |= {1: 28} | dict.fromkeys(range(2, LAST_COLUMN + 1), 14)
+    sheet.least_widths |= {1: 28} | dict.fromkeys(range(2, LAST_COLUMN + 1), 16)
     rows = working_sheet(
         sheet.book.sheets[ranks.NAME],
         fitted.capacity,
@@ -121,7 +121,7 @@ def _ranking(fitted: Fitted, rocs: Mapping[str, ranks.Roc]) -> list[Measure]:
     binned = "" if ranks.is_exact(fitted) else " (binned)"
     pair = "The chance that an event is ranked above another row. A coin scores 0.5."
     return [
-        (f"AUC{binned}", lambda part: rocs[part].area, DECIMAL, pair + " To within 0.0001." * bool(binned)),
+        (f"AUC{binned}", lambda part: rocs[part].area, DECIMAL, pair + " To about 0.0001." * bool(binned)),
         (f"Gini{binned}", lambda part: 2 * _cell("AUC", part) - 1, DECIMAL, "2 × AUC − 1, so that a coin scores 0."),
         (
             f"KS{binned}",
@@ -163,7 +163,12 @@ def _classifying(fitted: Fitted, family: Family) -> list[Measure]:
     ]
     return [
         ("Brier score", brier, DECIMAL, "The probabilities' mean squared error. Lower is better."),
-        ("Accuracy", right, SHARE, "The share of outcomes that it predicts" + ", at the cutoff." * fitted.is_binary),
+        (
+            "Accuracy",
+            right,
+            SHARE,
+            "The share of outcomes that it predicts" + (", at the cutoff." if fitted.is_binary else "."),
+        ),
         *at_cutoff * fitted.is_binary,
         ("Observations", lambda part: SUM(weights[part]), WHOLE, ""),
     ]
@@ -294,20 +299,29 @@ def _stability(form: Form, edges: Ref) -> None:
     form.section("Are the two parts alike?", table="stability")
     terms = Ref("stability terms")
     index = Ref("StabilityIndex", defined=True)
+    chance = Ref("the stability index's p-value")
     found = first_of(
-        (index.eq(UNAVAILABLE), ""),
+        (chance.eq(UNAVAILABLE), ""),
         (index < SOME_SHIFT, f"Under {SOME_SHIFT}: the model scores the two parts much alike."),
+        (chance >= names.SIGNIFICANCE_LEVEL, "With so few rows, chance alone could give this."),
         (index < LARGE_SHIFT, f"From {SOME_SHIFT} to {LARGE_SHIFT}: the rows held out have shifted somewhat."),
-        otherwise=f"Over {LARGE_SHIFT}: the rows held out are a different population.",
+        otherwise=f"Over {LARGE_SHIFT}: the rows held out have shifted a great deal.",
     )
     form.figure(
         "Population stability index", SUM(terms) / (SUM(names.HOLDOUT_WEIGHT) > 0), DECIMAL, index, verdict(found)
     )
+    shares = Ref("shares of the fit")
+    statistic = index / (1 / names.OBSERVATIONS + 1 / SUM(names.HOLDOUT_WEIGHT))
+    p, remark = CHIDIST(statistic, SUMPRODUCT(ones(shares > 0)) - 1), "Of so large an index, were the two parts alike."
+    form.figure("Its p-value", p, P_VALUE, chance, remark)
     grid = form.grid(ranks.GROUPS, equations=True, table="stability_groups")
     grid.count("Decile of the fit")
     fit, held = (
-        grid.figure(f"Share {part}", SUMPRODUCT(weights * _in_group(edges)) / SUM(weights), SHARE, equation=letter).each
-        for part, weights, letter in [("in the fit", ROW_WEIGHT, "a"), ("held out", names.HOLDOUT_WEIGHT, "b")]
+        grid.figure(f"Share {part}", SUMPRODUCT(weights * _in_group(edges)) / SUM(weights), SHARE, name, letter).each
+        for part, weights, name, letter in [
+            ("in the fit", ROW_WEIGHT, shares, "a"),
+            ("held out", names.HOLDOUT_WEIGHT, None, "b"),
+        ]
     )
     # Half an observation stands in for none, whose log would be infinite.
     a, b = MAX(fit, 0.5 / names.OBSERVATIONS), MAX(held, 0.5 / SUM(names.HOLDOUT_WEIGHT))
