@@ -1,0 +1,66 @@
+"""A student's formula, reworded so that ironcalc calculates it as Excel does. docs/architecture.md lists the gaps."""
+
+import re
+from collections.abc import Callable, Iterator
+
+UNKNOWN = "UNKNOWN()"
+
+_TOKEN = re.compile(r'"[^"]*"|\'[^\']*\'|\{[^}]*\}|[\w.]*\(|[),]|[\w.]+|.', re.DOTALL)
+_PREFIX = re.compile(r"_xl\w+\.")
+# ironcalc takes no range for their first argument.
+_SCALAR = {"NORMSDIST", "NORM.S.DIST", "NORMDIST", "NORM.DIST", "PHI", "GAUSS", "ERF", "ERFC", "ERFC.PRECISE"}
+_SCALAR |= {"ROUND", "LOG", "CHIDIST", "CHISQ.DIST.RT", "CHISQ.DIST", "ISNUMBER", "ISBLANK", "NOT"}
+_EACH = "_xlpm.each"
+
+
+def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None]) -> str:
+    """`on_ranges` is whether its functions work cell by cell. `spill_of` gives the range that a cell spilled over."""
+    if "__xludf." in formula:  # Google's own functions, exported with their last value as a fallback
+        return UNKNOWN
+    tokens = iter(_TOKEN.findall(formula))
+
+    def arguments(tokens: Iterator[str]) -> list[str]:
+        """Up to the closing bracket."""
+        found = [""]
+        for token in tokens:
+            if token == ")":
+                break
+            if token == ",":
+                found.append("")
+            elif token == "(":
+                inner = ",".join(arguments(tokens))
+                # On loading, ironcalc drops the brackets of -(a*b), but keeps those of -(a+b).
+                found[-1] += f"(0+({inner}))" if found[-1].rstrip().endswith("-") else f"({inner})"
+            elif token.endswith("(") and token[0] not in "\"'":
+                found[-1] += call(token[:-1], arguments(tokens))
+            else:
+                found[-1] += token
+        return found
+
+    def call(spelling: str, given: list[str]) -> str:
+        name, first, rest = _PREFIX.sub("", spelling).upper(), given[0], given[1:]
+        if name == "ANCHORARRAY" and (spill := spill_of(first)):  # A1#, which would break if A1 had to be replaced
+            return spill
+        if name == "ARRAYFORMULA":
+            return f"({first})"
+        if on_ranges and name in _SCALAR:
+            return _mapped(first, f"{spelling}({','.join([_EACH, *rest])})")
+        if on_ranges and name == "INDEX" and len(rest) == 2 and rest[0] == rest[1]:  # a diagonal, all at once
+            return _mapped(rest[0], f"INDEX({first},{_EACH},{_EACH})")
+        return f"{spelling}({','.join(given)})"
+
+    return ",".join(arguments(tokens))
+
+
+def _mapped(cells: str, formula: str) -> str:
+    return f"_xlfn.MAP({cells},_xlfn.LAMBDA({_EACH},{formula}))"
+
+
+def carries_ranges(formula: str) -> bool:
+    """Excel lets SUMPRODUCT and MMULT carry a function over a range, where ironcalc needs array entry."""
+    return bool(re.search(r"(?i)(SUMPRODUCT|MMULT)\(.*\w\(", formula))
+
+
+def has_unknown_function(as_printed: str) -> bool:
+    """ironcalc prints those that it knows in capitals."""
+    return any(token.endswith("(") and token != token.upper() for token in _TOKEN.findall(as_printed))

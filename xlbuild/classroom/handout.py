@@ -1,0 +1,180 @@
+"""`xlbuild class`: a folder of worksheets, their keys, and the manifest by which they are marked."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from xlbuild.classroom import manifest as folders
+from xlbuild.classroom.course import open_course, settings_of, whole_recipe
+from xlbuild.classroom.manifest import KEYS, SHARED_STEM, STUDENTS, Manifest, Student, read_manifest
+from xlbuild.classroom.population import Population
+from xlbuild.classroom.roster import read_roster
+from xlbuild.classroom.saving import as_json, packed, save
+from xlbuild.classroom.single_file import ALPHABET, Pool, find_core
+from xlbuild.classroom.workers import JOBS_WORTH_A_WORKER, Failure, Limits, in_workers
+from xlbuild.classroom.worksheet import Worksheet
+from xlbuild.errors import InputError, listed, quoted
+from xlbuild.fitted import fit_recipe
+from xlbuild.progress import Report
+from xlbuild.recipe import Recipe
+from xlbuild.textfile import read_bytes
+
+LARGEST_SAMPLE = 5_000
+_WARNING = "DO NOT HAND OUT.txt"
+_WARNING_TEXT = b"These files hold the answers. Students get only the files in the students folder.\n"
+
+File = tuple[str, Student]  # its folder, and whose it is
+
+
+@dataclass(frozen=True)
+class Handout:
+    manifest: Manifest
+    written: list[File]
+
+
+def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report) -> Handout:
+    """In a folder that holds this class already, it adds the new students and leaves all other files alone."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give a folder for the class.")
+    earlier = read_manifest(folder) if (folder / folders.NAME).exists() else None
+    report("Reading and fitting", None)
+    manifest, worksheet = _plan(recipe, roster, earlier)
+    stale = _stale_files(folder, manifest, earlier, recipe.force)
+    if earlier and not stale:
+        manifest = replace(manifest, site=manifest.site or earlier.site, students=_joined(earlier, manifest))
+    known = {student.id for student in earlier.students} if earlier and not stale else set()
+    students = []
+    for number, student in enumerate(manifest.students):
+        report("Drawing samples", number / len(manifest.students))
+        students.append(student if student.id in known else _drawn(student, worksheet))
+    manifest = replace(manifest, students=students)
+
+    copy, data = folder / manifest.data, read_bytes(recipe.inputs[0])
+    if copy.exists() and not earlier and not recipe.force and read_bytes(copy) != data:
+        raise InputError(f"{copy} exists, and xlbuild did not write it. Choose another folder.")
+    for path in stale:
+        path.unlink(missing_ok=True)
+    # The manifest goes first: a run that is cut short can then be finished with the same seed.
+    save(copy, data)
+    save(folder / folders.NAME, as_json(manifest))
+    save(folder / KEYS / _WARNING, _WARNING_TEXT)
+    wanted = [file for file in _files(manifest) if not _path(folder, file).exists()]
+    results: Iterator[tuple[int, Failure | None]]
+    if len(wanted) <= 2 * JOBS_WORTH_A_WORKER:
+        results = ((n, _write(folder, worksheet, file)) for n, file in enumerate(wanted))
+    else:
+        results = in_workers(partial(_writer, folder), wanted, Limits())
+    for done, (position, result) in enumerate(results, start=1):
+        if isinstance(result, Failure):
+            raise InputError(f"{_path(folder, wanted[position])} was not written: {result.reason}. Run this again.")
+        report("Writing", done / len(wanted))
+    return Handout(manifest, wanted)
+
+
+def _plan(recipe: Recipe, roster: Path | None, earlier: Manifest | None) -> tuple[Manifest, Worksheet]:
+    site, students = read_roster(roster) if roster else (None, [Student("")])
+    whole = fit_recipe(whole_recipe(settings_of(recipe), recipe.data))
+    study = whole.study
+    if not study.case_inputs.columns:
+        raise InputError("A worksheet needs a model with at least one predictor.")
+    usable = len(study.rows)
+    rows = recipe.rows or min(usable // 2, LARGEST_SAMPLE)
+    if rows > LARGEST_SAMPLE:
+        raise InputError(f"A sample has at most {LARGEST_SAMPLE:,} rows, not {rows:,}. Give fewer with --rows.")
+    if rows > usable - bool(roster):
+        raise InputError(
+            f"{study.rows.source} has {usable:,} usable rows, too few to draw samples "
+            f"of {rows:,}. Give fewer with --rows, such as {usable // 2}."
+        )
+    seed = recipe.seed if recipe.seed is not None else earlier.seed if earlier else secrets.randbits(63)
+    population = Population(whole, seed, rows)
+    core = find_core(population) if recipe.single_file else []
+    worksheet = Worksheet(population, Pool(population, core) if core else None, recipe.tasks, bool(roster))
+    assert study.sha256
+    manifest = Manifest(
+        seed=seed,
+        rows=rows,
+        data=f"class-data{recipe.inputs[0].suffix}",
+        sha256=study.sha256,
+        recipe=settings_of(recipe),
+        tasks=worksheet.points,
+        site=site,
+        core=core,
+        students=students,
+    )
+    return manifest, worksheet
+
+
+def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, force: bool) -> list[Path]:
+    """Those of another class, which only `force` may remove."""
+    if earlier is None:
+        taken = [path for file in _files(manifest) if (path := _path(folder, file)).exists()]
+        if taken and not force:
+            raise InputError(
+                f"{taken[0]} exists, but {folder} has no manifest. Choose another folder, or give --force."
+            )
+        return taken
+    keys = manifest.recipe.keys() | earlier.recipe.keys()
+    differences = [key for key in sorted(keys) if manifest.recipe.get(key) != earlier.recipe.get(key)]
+    fields = {"seed": "seed", "rows": "rows", "sha256": "data", "tasks": "tasks"}
+    differences += [word for field, word in fields.items() if getattr(manifest, field) != getattr(earlier, field)]
+    differences += ["roster"] * (not manifest.core and bool(manifest.roster) != bool(earlier.roster))
+    if differences and not force:
+        raise InputError(
+            f"{folder} holds a class that differs in its {listed(differences)}. Choose another folder, or replace it "
+            "with --force, after which files that were already handed out can no longer be marked."
+        )
+    return [_path(folder, file) for file in _files(earlier) + _files(manifest)] if differences else []
+
+
+def _joined(earlier: Manifest, manifest: Manifest) -> list[Student]:
+    """A student keeps the ID that drew their sample, even if the course site has since given them a better one."""
+    students = {student.stem.casefold(): student for student in earlier.students}
+    by_site = {student.site_id: student for student in earlier.roster if student.site_id}
+    for student in manifest.students:
+        known = students.get(student.stem.casefold())
+        if known and known.id.casefold() != student.id.casefold():
+            raise InputError(f"The IDs {quoted(known.id)} and {quoted(student.id)} would make the same file name.")
+        if known := known or by_site.get(student.site_id):
+            aliases = [
+                each for each in dict.fromkeys([*known.aliases, student.id, *student.aliases]) if each != known.id
+            ]
+            site_id = student.site_id or known.site_id
+            student = replace(known, name=student.name or known.name, site_id=site_id, aliases=aliases)
+        students[student.stem.casefold()] = student
+    return list(students.values())
+
+
+def _drawn(student: Student, worksheet: Worksheet) -> Student:
+    if not worksheet.pool:
+        draw, case_draw = worksheet.population.first_fit(student.id)
+        return replace(student, draw=draw, case_draw=case_draw)
+    if not (student.id.isascii() and set(student.id.upper()) <= set(ALPHABET)):
+        raise InputError(
+            f"With --single-file an ID has only A to Z, digits and @._-+/, and {quoted(student.id)} has more."
+        )
+    return student
+
+
+def _files(manifest: Manifest) -> list[File]:
+    worksheets = [Student("")] if manifest.core else manifest.students
+    return [(STUDENTS, student) for student in worksheets] + [(KEYS, student) for student in manifest.students]
+
+
+def _path(folder: Path, file: File) -> Path:
+    subfolder, student = file
+    return folder / subfolder / Path(f"{student.stem or SHARED_STEM}.xlsx").name
+
+
+def _write(folder: Path, worksheet: Worksheet, file: File) -> Failure | None:
+    subfolder, student = file
+    save(_path(folder, file), packed(worksheet.key(student) if subfolder == KEYS else worksheet.blank(student)))
+    return None
+
+
+def _writer(folder: Path) -> Callable[[File], Failure | None]:
+    return partial(_write, folder, open_course(folder).worksheet)

@@ -1,0 +1,159 @@
+"""Marking one submitted file."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+
+from xlbuild.classroom import marks
+from xlbuild.classroom import names as ours
+from xlbuild.classroom.course import Course
+from xlbuild.classroom.formulas import MATRICES, FormulaMarker
+from xlbuild.classroom.manifest import Student
+from xlbuild.classroom.marks import RIGHT, Upload, Verdict, Work
+from xlbuild.classroom.maximum import judge_maximum
+from xlbuild.classroom.population import Sample
+from xlbuild.classroom.questions import Question, true_figures
+from xlbuild.classroom.submission import Reading, Submission
+from xlbuild.classroom.tasks import SOLVER
+from xlbuild.classroom.trial import Trial
+from xlbuild.classroom.unpacking import UnreadableError, unpack
+from xlbuild.data.spelling import folded, tidy
+from xlbuild.errors import InputError, quoted
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Floats, Ref, Scalar
+from xlbuild.formula.values import as_text
+from xlbuild.sheets import names
+
+Shown = Callable[[Ref], Reading | None]
+
+
+class Marker:
+    def __init__(self, course: Course, scratch: Path) -> None:
+        self._worksheet, self._students, self._scratch = course.worksheet, course.manifest.students, scratch
+        self._trial = Trial(course.worksheet)
+
+    def mark(self, upload: Upload, path: Path) -> Work:
+        copy = self._scratch / f"{path.name}.copy.xlsx"
+        try:
+            return self._mark(upload, path, copy)
+        except UnreadableError as error:
+            return Work(upload, str(error))
+        finally:
+            copy.unlink(missing_ok=True)
+
+    def _mark(self, upload: Upload, path: Path, copy: Path) -> Work:
+        worksheet, unpacked = self._worksheet, unpack(path, copy)
+        submission = Submission.open(unpacked, self._trial.layout)
+        if all(submission.area(ref) is None for ref in (ours.SAMPLE, names.DESIGN, names.COEFFICIENTS)):
+            raise UnreadableError("it is not this class's worksheet")
+        ranges = [ref for task in [*worksheet.steps, *worksheet.tasks] for ref in task.ranges]
+        stored = {ref.key: each for ref in {r.key: r for r in ranges}.values() if (each := submission.read(ref))}
+        typed_id, typed_name = (_text(submission.read(ref)) for ref in (ours.STUDENT_ID, ours.STUDENT_NAME))
+        submission.free_ranges(unpacked.carrying)
+        submission.clear(ours.TICKS)
+        whole = submission.snapshot()
+        for ref in MATRICES:
+            submission.clear(ref)
+        submission.calculate()
+
+        student, sample, flags = self._whose(submission, typed_id)
+        if unpacked.has_links:
+            flags[marks.LINKS] = "It has formulas or names that read another workbook."
+        case_design, shown = worksheet.population.case_design(sample), _as_shown(stored, whole)
+        verdicts: dict[str, Verdict] = {}
+        try:
+            fitted = worksheet.population.fit(sample.rows)
+        except InputError as error:
+            unfit = Verdict("review", "Sample not fitted", "", f"The sample for this ID cannot be fitted. {error}")
+            verdicts = dict.fromkeys([SOLVER, *worksheet.questions], unfit)
+        else:
+            verdicts[SOLVER] = judge_maximum(submission, shown(names.COEFFICIENTS), fitted, worksheet.start)
+            figures = true_figures(fitted, case_design)
+            for name in worksheet.questions.keys() & worksheet.points.keys():
+                verdicts[name] = _judge_answer(worksheet.questions[name], submission, fitted, figures, shown)
+        verdicts |= FormulaMarker(worksheet, self._trial, case_design, stored).mark(submission, whole)
+        return Work(upload, "", typed_id, typed_name, student, {id: verdicts[id] for id in worksheet.points}, flags)
+
+    def _whose(self, submission: Submission, typed_id: str) -> tuple[str, Sample, dict[str, str]]:
+        """The ID whose sample the file holds, that sample, and flags if the data is not as it was handed out."""
+        worksheet = self._worksheet
+        named = next((each for each in self._students if folded(each.id) in (folded(typed_id), "")), None)
+        if worksheet.pool:
+            named = Student(typed_id)
+        data = [submission.read(ref) for ref in (ours.SAMPLE, names.NEW_INPUTS)]
+        if worksheet.pool and not typed_id and data[0] and not any(data[0].cells):
+            return "", worksheet.population.reference, {marks.NO_ID: "No ID was typed, so it has no sample."}
+        change = self._change(submission, data, named) if named else ""
+        if named and not change:
+            return named.id, worksheet.sample_of(named), {}
+        for other in self._students:
+            if other.id and not self._change(submission, data[:1], other):
+                flags = {marks.CHANGED_DATA: change} if (change := self._change(submission, data, other)) else {}
+                return other.id, worksheet.sample_of(other), flags
+        if named is None:
+            unknown = f"Its data is no student's sample, and its ID, {quoted(typed_id)}, is not in this class."
+            return "", worksheet.population.reference, {marks.CHANGED_DATA: unknown}
+        return named.id, worksheet.sample_of(named), {marks.CHANGED_DATA: self._change(submission, data, named)}
+
+    def _change(self, submission: Submission, data: list[Reading | None], student: Student) -> str:
+        """The first way in which the data, and then the new case, differ from a student's."""
+        population = self._worksheet.population
+        sample, study = self._worksheet.sample_of(student), population.whole.study
+        given = [
+            [column.values[sample.rows].tolist() for column in study.fit_inputs.columns],
+            [column.values.tolist() for column in population.case(sample).columns.values()],
+        ]
+        for ref, found, columns in zip((ours.SAMPLE, names.NEW_INPUTS), data, given, strict=False):
+            if found is None or (area := submission.area(ref)) is None:
+                return "Rows or columns of the data were deleted."
+            expected = (cell for row in zip(*columns, strict=True) for cell in row)
+            for index, (cell, original) in enumerate(zip(found.cells, expected, strict=True)):
+                if not _is_same(cell, original):
+                    return f"{area.cell(index)} holds {quoted(as_text(cell))} in place of {quoted(as_text(original))}."
+        return ""
+
+
+def _is_same(cell: Scalar, original: Scalar) -> bool:
+    if isinstance(cell, int | float) and isinstance(original, int | float):
+        return math.isclose(cell, original, rel_tol=1e-9)  # some programs save fewer digits
+    return cell == original or folded(as_text(cell)) == folded(as_text(original))
+
+
+def _text(reading: Reading | None) -> str:
+    text = tidy(as_text(reading.cells[0])) if reading else ""
+    return "".join(filter(str.isprintable, text))[:200]
+
+
+def _as_shown(stored: Mapping[str, Reading], whole: Callable[[], Submission]) -> Shown:
+    """The figures that the student saw. Some programs store none, or zeros, and then they are calculated."""
+
+    @cache
+    def calculated() -> Submission:
+        (submission := whole()).calculate()
+        return submission
+
+    def shown(ref: Ref) -> Reading | None:
+        reading = stored.get(ref.key)
+        is_final = not reading or (reading.is_numeric and reading.numbers.any()) or set(reading.cells) == {None}
+        return reading if is_final else calculated().read(ref)
+
+    return shown
+
+
+def _judge_answer(
+    question: Question, submission: Submission, fitted: Fitted, figures: Mapping[str, Floats], shown: Shown
+) -> Verdict:
+    """Right by the true figures, or by the student's own."""
+    area, chosen = submission.area(question.task.answer), _text(submission.read(question.task.answer))
+    if area is None:
+        return Verdict("review", "Cells not found", "", "The answer's cell was deleted.")
+    cell = str(area.cell(0))
+    if not chosen:
+        return Verdict(area.if_not_right, "Not done", cell, "No answer was chosen.")
+    if folded(chosen) == folded(question.answer(figures[question.reads.key], fitted)):
+        return RIGHT
+    own = shown(question.reads)
+    if own and own.is_numeric and folded(chosen) == folded(question.answer(own.numbers.ravel(), fitted)):
+        return RIGHT
+    return Verdict(area.if_not_right, "Another answer", cell, f"{quoted(chosen)} does not follow from the figures.")

@@ -1,0 +1,99 @@
+"""The students in a roster: id and name, or what Canvas or Moodle exports."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from xlbuild.classroom.listing import Listing, read_listing
+from xlbuild.classroom.manifest import Site, Student
+from xlbuild.data.spelling import folded, tidy
+from xlbuild.errors import InputError, listed, quoted
+
+MOST_STUDENTS, LONGEST_ID, LONGEST_NAME = 5_000, 64, 200
+
+# In the order of preference: a student knows the first, and never sees the site's own number.
+_CANVAS_IDS = ("SIS User ID", "SIS Login ID", "ID")
+_IDS = ("id", "student id", "studentid", "student number", "ID number", "username", "email address", "email")
+_NAMES = ("name", "full name", "student name", "student")
+_FIRST, _LAST = ("first name", "firstname"), ("last name", "lastname", "surname")
+HEADERS = (*_CANVAS_IDS, *_IDS, *_NAMES, *_FIRST, *_LAST, "Section", "Identifier", "Grade")
+
+_CANVAS_TEST_STUDENT = ("student, test", "test student")
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # by Windows
+
+
+def site_of(listing: Listing) -> Site | None:
+    def has(*headers: str) -> bool:
+        return listing.column(*headers) is not None
+
+    if has("Student", "LastName") and has("ID") and has("Section", "SIS User ID", "SIS Login ID"):
+        return "canvas"
+    return "moodle" if has("Identifier") and has("Full name", "Grade") else None
+
+
+def read_roster(path: Path) -> tuple[Site | None, list[Student]]:
+    listing = read_listing(path, HEADERS)
+    if site_of(listing) is None and listing.column(*_IDS) is None:
+        raise InputError(
+            f"{path.name} has no column of IDs: its header is {listed(map(quoted, listing.header.names), most=6)}. "
+            "Give it the header id,name, or use a gradebook as Canvas or Moodle exports it."
+        )
+    rows: dict[str, int] = {}
+    students = []
+    for number, row, student in listed_students(listing):
+        where = f"In {path.name}, row {number}"
+        if any(map(tidy, row[len(listing.header.names) :])):
+            raise InputError(f"{where} has more values than the header. Put quotes round a name with a comma in it.")
+        _require_usable(student.id, where)
+        if (earlier := rows.setdefault(student.stem.casefold(), number)) != number:
+            raise InputError(
+                f"{where}, the ID {quoted(student.id)} is a duplicate of row {earlier}'s, or would make the same "
+                "file name. Give each student one row and an ID of their own."
+            )
+        students.append(student)
+    if not 0 < len(students) <= MOST_STUDENTS:
+        raise InputError(f"{path.name} lists {len(students):,} students, and a class has from 1 to {MOST_STUDENTS:,}.")
+    return site_of(listing), students
+
+
+def listed_students(listing: Listing) -> Iterator[tuple[int, list[str], Student]]:
+    site = site_of(listing)
+    for number, row in listing.body():
+        name = listing.cell(row, *_NAMES) or f"{listing.cell(row, *_FIRST)} {listing.cell(row, *_LAST)}".strip()
+        site_id = ""
+        if site == "canvas":
+            site_id = listing.cell(row, "ID")
+            is_test = name.casefold() in _CANVAS_TEST_STUDENT and not listing.cell(row, "SIS User ID")
+            if is_test or is_points_row(row) or not (name or site_id):
+                continue
+        elif site == "moodle":
+            site_id = "".join(re.findall(r"\d+$", listing.cell(row, "Identifier")))
+        first, *aliases = _ids(listing, row, _CANVAS_IDS if site == "canvas" else _IDS, site_id)
+        others = [each for each in aliases if each != site_id]
+        yield number, row, Student(first, name[:LONGEST_NAME], file_stem(first), site_id, others)
+
+
+def is_points_row(row: Sequence[str]) -> bool:
+    return "points possible" in folded(row[0])
+
+
+def _ids(listing: Listing, row: Sequence[str], headers: Sequence[str], site_id: str) -> list[str]:
+    ids = [listing.cell(row, header) for header in headers if listing.column(header) is not None]
+    if not site_id and listing.column("id") is not None and not ids[0]:
+        return [""]
+    return list(dict.fromkeys(filter(None, ids))) or [site_id]
+
+
+def _require_usable(student: str, where: str) -> None:
+    if not student:
+        raise InputError(f"{where} has no ID. Give the student one, or delete the row.")
+    if len(student) > LONGEST_ID:
+        raise InputError(f"{where}, the ID {quoted(student)} is longer than the limit of {LONGEST_ID} characters.")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", student):
+        raise InputError(f"{where}, a spreadsheet has rounded the ID to {student}. Download the roster again.")
+
+
+def file_stem(text: str) -> str:
+    """A name that every system takes for one plain, visible file."""
+    stem = re.sub(r"[^\w@.+ -]|^[. -]|[. ]$", "_", text).encode()[:150].decode(errors="ignore")
+    return f"_{stem}" if _RESERVED.fullmatch(stem) or not stem else stem
