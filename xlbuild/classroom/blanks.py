@@ -69,7 +69,9 @@ def set_as_tasks(book: Book, tasks: Sequence[Task]) -> Book:
         if (number := labels.get((place.sheet, place.row, place.column, block.style.name))) and not _reads(block):
             assert isinstance(content, Values)
             text = (
-                f"Task {number}\n{content.item()}" if block.style == styles.EQUATION else f"{content.item()} ({number})"
+                f"Task {number}\n{content.item()}"
+                if block.style == styles.EQUATION
+                else f"{content.item()} (task {number})"
             )
             return replace(block, content=Values.of([[text]]))
         return block

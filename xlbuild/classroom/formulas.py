@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from xlbuild.classroom import names as ours
-from xlbuild.classroom.marks import RIGHT, Verdict
+from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.mistakes import Evidence, diagnose
 from xlbuild.classroom.submission import Reading, Submission
 from xlbuild.classroom.tasks import NEW_CASE, SOLVER, Task
@@ -52,18 +52,23 @@ class FormulaMarker:
         mended: set[str] = set()
         while pending:
             if any(verdict is not RIGHT for verdict in self._verdicts.values()):
-                self._mend(submission, mended)
+                self._mend(submission, mended, pending)
             submission.calculate()
             self._verdicts |= {task.id: RIGHT for task in pending if self._is_right(submission, task)}
-            if pending := [task for task in pending if task.id not in self._verdicts]:
-                first = pending.pop(0)
-                self._verdicts[first.id] = self._fault(submission, first)
+            unsettled = [task for task in pending if task.id not in self._verdicts]
+            self._verdicts |= {task.id: fault for task in unsettled if (fault := _untouched(submission, task))}
+            if unsettled and unsettled[0].id not in self._verdicts:
+                self._verdicts[unsettled[0].id] = self._fault(submission, unsettled[0])
+            pending = [task for task in unsettled if task.id not in self._verdicts]
 
     def _put_right(self, submission: Submission, ref: Ref) -> bool:
         return submission.write(ref, self._truth[ref.key])
 
-    def _mend(self, submission: Submission, mended: set[str]) -> None:
+    def _mend(self, submission: Submission, mended: set[str], pending: Sequence[Task]) -> None:
         """The right steps too, since one may have been making up for a wrong one."""
+        if "weights" not in mended and pending[0] in self._late and not any(t.answer in MATRICES for t in pending):
+            submission.clear(names.WEIGHT_MATRIX)  # nothing needs it any more, and it is slow to write
+            mended.add("weights")
         for task in self._tasks:
             if task.id in self._verdicts and task.id not in mended and task.id != NEW_CASE:
                 mended.add(task.id)
@@ -92,7 +97,12 @@ class FormulaMarker:
                 faults += filter(None, [diagnose(evidence)])
         if not self._is_sound or submission.area(task.answer) is None:
             return _LOST
-        attempts = [fault for fault in faults if fault.mistake != "Not done"]
-        if faults[-1].mistake == "Not done" and not attempts:
-            return faults[0]
+        attempts = [fault for fault in faults if fault.mistake != NOT_DONE] or faults
         return next((fault for fault in attempts if fault.state == "review"), attempts[0])
+
+
+def _untouched(submission: Submission, task: Task) -> Verdict | None:
+    area = submission.area(task.answer)
+    if area is None or area.is_guessed or not submission.is_empty(area):
+        return None
+    return Verdict("wrong", NOT_DONE, str(area.cell(0)), "The task's cells are empty.")

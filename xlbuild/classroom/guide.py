@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from xlbuild.classroom import names as ours
-from xlbuild.classroom.languages import FUNCTIONS, LANGUAGES, SEPARATORS
+from xlbuild.classroom.languages import SEPARATORS, in_language
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Ref
-from xlbuild.sheets.frame import TEXT_HEADER, Form
+from xlbuild.sheets.frame import Form
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 from xlbuild.xlsx.styles import Style
@@ -65,13 +65,7 @@ def describe(sheet: Sheet, fitted: Fitted, types_id: bool) -> None:
     )
     if recipe.source:
         entry("The data's source", recipe.source, replace(styles.RECORD, align="left", overflow="wrap"))
-    _languages(form)
+    form.section("Excel in other languages", "Formulas are translated on saving, so write them in your own language.")
+    for language in SEPARATORS:
+        entry(language, in_language(language))
     sheet.least_widths |= {1: 24, 2: 105}
-
-
-def _languages(form: Form) -> None:
-    form.section("Excel in other languages", "Formulas are translated when the file is saved, so use your own names.")
-    rows = [(name, " · ".join(others)) for name, others in FUNCTIONS.items()]
-    rows += [(f"{what}:  {english}", "   ·   ".join(others)) for what, (english, *others) in SEPARATORS.items()]
-    form.sheet.put(form.row, 1, ["English", " · ".join(LANGUAGES)], TEXT_HEADER, (1, 2))
-    form.sheet.put(form.row + 1, 1, rows, styles.LABEL, (len(rows), 2))

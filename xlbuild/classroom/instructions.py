@@ -40,11 +40,20 @@ class Instructions:
     def _at(self, ref: Ref) -> str:
         return str(ref.locate(self._book.places))
 
+    @property
+    def definitions(self) -> list[str]:
+        return [f"{p.label}: {in_notation(p.expr)}" for p in self._fitted.study.predictors if not p.is_constant]
+
+    @property
+    def lists_definitions(self) -> bool:
+        """A row can be only so tall."""
+        return sum(1 + len(line) // 40 for line in self.definitions) > 22
+
     def _predictors(self) -> Wording:
-        lines = [f"{p.label} = {in_notation(p.expr)}" for p in self._fitted.study.predictors if not p.is_constant]
+        constant = " The constant is given." if self._fitted.study.predictors[0].is_constant else ""
         return Wording(
-            f"In {self._at(names.DESIGN)}, work out each predictor from the same row of Data.",
-            "\n".join(lines),
+            f"In {self._at(names.DESIGN)}, work out each predictor from the same row of Data.{constant}",
+            "See the definitions on the Lists sheet." if self.lists_definitions else "\n".join(self.definitions),
             "Write the first row, then fill down. IF turns a condition into 1 or 0. ln is LN: LOG is to base 10.",
         )
 
@@ -99,7 +108,8 @@ class Instructions:
         first, equation = "", f"l = {self._w}ln P(y)"
         hint = "ln is LN. INDEX picks the yth cell of a row."
         if self._fitted.is_binary:
-            equation, hint = f"l = {self._w}(y ln p + (1 − y) ln(1 − p))", "ln is LN. The total is negative."
+            each = "y ln p + (1 − y) ln(1 − p)"
+            equation, hint = f"l = w × ({each})" if self._w else f"l = {each}", "ln is LN. The total is negative."
         elif self._kind == "ordered":
             first = (
                 f"In {self._at(ours.BOUNDS)}, take z from the cutpoints below and above the outcome y; where there is "
@@ -209,6 +219,6 @@ class Instructions:
         return Wording(
             f"From the raw values in {self._at(names.NEW_INPUTS)}, work out the predictors by formula in "
             f"{self._at(ours.NEW_DESIGN)}, and go on to {self._at(names.NEW_PROBABILITY)}.",
-            f"z = Σ b·x\n{self._probability().equation}",
+            f"{(self._odds() if self._model == 'logit' else self._index()).equation}\n{self._probability().equation}",
             hint,
         )

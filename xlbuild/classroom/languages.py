@@ -1,9 +1,10 @@
 """Excel's names for functions in other languages."""
 
-LANGUAGES = ("German", "French", "Spanish")
+_SEMICOLON = "Put a semicolon (;) between arguments, and write decimals with a comma (0,5)."
 SEPARATORS = {
-    "Between arguments": (",", ";", ";", "; in Spain, and , in Mexico"),
-    "Decimal mark": (".", ",", ",", ", in Spain, and . in Mexico"),
+    "German": _SEMICOLON,
+    "French": _SEMICOLON,
+    "Spanish": f"{_SEMICOLON} Where the decimal mark is a point, as in Mexico, a comma parts the arguments.",
 }
 FUNCTIONS = {
     "ABS": ("ABS", "ABS", "ABS"),
@@ -25,3 +26,10 @@ FUNCTIONS = {
     "SUMPRODUCT": ("SUMMENPRODUKT", "SOMMEPROD", "SUMAPRODUCTO"),
     "TRANSPOSE": ("MTRANS", "TRANSPOSE", "TRANSPONER"),
 }
+
+
+def in_language(language: str) -> str:
+    names = {english: others[list(SEPARATORS).index(language)] for english, others in FUNCTIONS.items()}
+    translated = ", ".join(f"{english} is {name}" for english, name in names.items() if name != english)
+    unchanged = ", ".join(english for english, name in names.items() if name == english)
+    return f"{translated}.\nAs in English: {unchanged}.\n{SEPARATORS[language]}"

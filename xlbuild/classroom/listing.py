@@ -77,7 +77,7 @@ def _tabs(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]]]]:
         require_sane_size(data, name)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for tab in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(tab).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(tab, load_merged_cells=False).to_python(skip_empty_area=False)
             yield ",", [[as_text(cell) if isinstance(cell, int | float) else str(cell) for cell in row] for row in rows]
     except (CalamineError, BadZipFile) as error:
         raise InputError(

@@ -10,7 +10,7 @@ from xlbuild.classroom import names as ours
 from xlbuild.classroom.course import Course
 from xlbuild.classroom.formulas import MATRICES, FormulaMarker
 from xlbuild.classroom.manifest import Student
-from xlbuild.classroom.marks import RIGHT, Upload, Verdict, Work
+from xlbuild.classroom.marks import NOT_DONE, RIGHT, Upload, Verdict, Work
 from xlbuild.classroom.maximum import judge_maximum
 from xlbuild.classroom.population import Sample
 from xlbuild.classroom.questions import Question, true_figures
@@ -68,7 +68,9 @@ class Marker:
             unfit = Verdict("review", "Sample not fitted", "", f"The sample for this ID cannot be fitted. {error}")
             verdicts = dict.fromkeys([SOLVER, *worksheet.questions], unfit)
         else:
-            verdicts[SOLVER] = judge_maximum(submission, shown(names.COEFFICIENTS), fitted, worksheet.start)
+            typed = submission.read(names.COEFFICIENTS)
+            typed = typed if typed and typed.is_numeric else shown(names.COEFFICIENTS)
+            verdicts[SOLVER] = judge_maximum(submission, typed, fitted, worksheet.start)
             figures = true_figures(fitted, case_design)
             for name in worksheet.questions.keys() & worksheet.points.keys():
                 verdicts[name] = _judge_answer(worksheet.questions[name], submission, fitted, figures, shown)
@@ -150,7 +152,7 @@ def _judge_answer(
         return Verdict("review", "Cells not found", "", "The answer's cell was deleted.")
     cell = str(area.cell(0))
     if not chosen:
-        return Verdict(area.if_not_right, "Not done", cell, "No answer was chosen.")
+        return Verdict(area.if_not_right, NOT_DONE, cell, "No answer was chosen.")
     if folded(chosen) == folded(question.answer(figures[question.reads.key], fitted)):
         return RIGHT
     own = shown(question.reads)

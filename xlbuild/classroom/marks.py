@@ -29,6 +29,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 RIGHT = Verdict("right")
+NOT_DONE = "Not done"
 
 
 class Upload(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlbuild.classroom.marks import RIGHT, Verdict
+from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submission import Reading, Submission
 from xlbuild.classroom.trial import whitening
 from xlbuild.fitted import Fitted
@@ -31,7 +31,7 @@ def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted,
     if not typed.is_numeric:
         return wrong("Not a number", "A coefficient is not a number.", int(np.isnan(coefficients).argmax()))
     if np.array_equal(coefficients, start):
-        return wrong("Not done", "The coefficients are still at their starting values. Run Solver, or Newton's steps.")
+        return wrong(NOT_DONE, "The coefficients are still at their starting values. Run Solver, or Newton's steps.")
     with np.errstate(all="ignore"):
         shortfall = estimate.log_likelihood - fitted.likelihood.derivatives(coefficients).log_likelihood
     allowed = allowance(estimate.log_likelihood)

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.dialect import has_unknown_function
-from xlbuild.classroom.marks import Verdict
+from xlbuild.classroom.marks import NOT_DONE, Verdict
 from xlbuild.classroom.submission import Area, Reading, Submission
 from xlbuild.classroom.trial import Trial
 from xlbuild.errors import quoted
@@ -25,7 +25,7 @@ _REFERENCE = re.compile(r"[A-DF-Za-df-z_]|(?<![\d.])[Ee]")  # any letter but an 
 _TABLES = [name.key for name in (names.DESIGN, names.PROBABILITIES, ours.NEW_DESIGN, ours.LINEAR_PREDICTOR)]
 
 _EXPLANATIONS = {
-    "Not done": "The cell is empty.",
+    NOT_DONE: "The cell is empty.",
     "Not filled to the end": "The cell is empty. Fill the formula over the whole range.",
     "Typed or pasted numbers": "The cell does not follow when the data and coefficients change. It needs a formula.",
     "LOG for LN": "It uses LOG, which is to base 10. The natural log is LN.",
@@ -105,7 +105,7 @@ def _named(evidence: Evidence, wrong: NDArray[np.bool_], index: int) -> str | No
     found, value = evidence.found.numbers, evidence.found.cells[index]
     formula = evidence.submission.formula(evidence.area, index)
     if value is None:
-        return "Not done" if index < found.shape[1] and np.isnan(found[wrong]).all() else "Not filled to the end"
+        return NOT_DONE if index < found.shape[1] and np.isnan(found[wrong]).all() else "Not filled to the end"
     if isinstance(value, bool):
         return "TRUE or FALSE"
     # Columns may hold unlike formulas, so look at the first that is wrong. A row or a matrix is one formula.

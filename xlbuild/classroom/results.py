@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from xlbuild.classroom import marks
 from xlbuild.classroom.manifest import Manifest, Student
-from xlbuild.classroom.marks import Work
+from xlbuild.classroom.marks import NOT_DONE, Work
 from xlbuild.classroom.owners import Owners
 from xlbuild.data.spelling import folded
 from xlbuild.errors import listed, quoted
@@ -124,7 +124,7 @@ def gather(manifest: Manifest, works: Sequence[Work]) -> tuple[list[Result], lis
     senders = defaultdict(list)
     for result in results.values():
         result.flags = _flags(result, owners, bool(manifest.roster))
-        if (best := result.work) and any(verdict.mistake != "Not done" for verdict in best.verdicts.values()):
+        if (best := result.work) and any(verdict.mistake != NOT_DONE for verdict in best.verdicts.values()):
             senders[best.upload.sha256].append(result)
     for same in (group for group in senders.values() if len(group) > 1):
         for result in same:
@@ -151,7 +151,7 @@ def _flags(result: Result, owners: Owners, has_roster: bool) -> dict[str, str]:
     elif work.sample_of and (holder := owners.known(work.sample_of)) != student and has_roster:
         flag = marks.OTHERS_SAMPLE if holder else marks.UNKNOWN_ID
         flags[flag] = f"{work.upload.name} holds the sample of the ID {quoted(work.sample_of)}."
-    elif (named := owners.named(work.upload)) and named != student:
+    elif not work.upload.site and (named := owners.named(work.upload)) and named != student:
         flags[marks.OTHERS_SAMPLE] = f"{work.upload.name} is named for {named.id}, but holds this student's sample."
     if doubts := [
         f"{task} ({v.cell or v.mistake}): {v.explanation}" for task, v in work.verdicts.items() if v.state == "review"

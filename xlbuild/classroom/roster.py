@@ -18,7 +18,6 @@ _NAMES = ("name", "full name", "student name", "student")
 _FIRST, _LAST = ("first name", "firstname"), ("last name", "lastname", "surname")
 HEADERS = (*_CANVAS_IDS, *_IDS, *_NAMES, *_FIRST, *_LAST, "Section", "Identifier", "Grade")
 
-_CANVAS_TEST_STUDENT = ("student, test", "test student")
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # by Windows
 
 
@@ -63,7 +62,9 @@ def listed_students(listing: Listing) -> Iterator[tuple[int, list[str], Student]
         site_id = ""
         if site == "canvas":
             site_id = listing.cell(row, "ID")
-            is_test = name.casefold() in _CANVAS_TEST_STUDENT and not listing.cell(row, "SIS User ID")
+            is_test = sorted(re.findall(r"\w+", name.casefold())) == ["student", "test"] and not listing.cell(
+                row, "SIS User ID"
+            )
             if is_test or is_points_row(row) or not (name or site_id):
                 continue
         elif site == "moodle":

@@ -86,7 +86,8 @@ class Pool:
         heading(sheet, "The draw", "These formulas turn your ID into rows of the Pool sheet. Leave them as they are.")
         letters = Grid(sheet, HEADER_ROW, LONGEST_ID, column=4)
         letter = MID(UPPER(TRIM(STUDENT_ID)), letters.count("Place in the ID").each, 1)
-        codes = letters.add("Its code", IFERROR(FIND(letter, ALPHABET), 0), styles.FORMULA)
+        # Past the ID's end the letter is empty, which FIND finds in first place: so no real letter may stand there.
+        codes = letters.add("Its code", IFERROR(FIND(letter, f"#{ALPHABET}"), 0), styles.FORMULA)
         keys = []
         for name, lowest in [("a", 1), ("b", 0), ("c", 1), ("d", 0)]:
             multipliers = np.floor(uniform(LONGEST_ID, seed, "multipliers", name) * 100_000)

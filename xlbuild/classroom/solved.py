@@ -7,13 +7,14 @@ from dataclasses import replace
 from xlbuild.data.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref
-from xlbuild.formula.functions import IF, IFERROR
+from xlbuild.formula.functions import IF, IFERROR, LN, ones
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call
 from xlbuild.sheets import FAMILIES, describe, names
 from xlbuild.sheets.frame import UNAVAILABLE
 from xlbuild.xlsx.book import Block, Book, Sheet
 
 _ADDRESS = re.compile(r"(span )?\w+!")
+_FLOOR = -600  # the solved workbook asks whether a probability is possible by its log, which is a task here
 
 
 def leaves(book: Book, *refs: Ref) -> list[Block]:
@@ -85,7 +86,12 @@ class Solved:
             case Call(function, (value, Literal(fallback))) if function is IFERROR and fallback == UNAVAILABLE:
                 return self.plain(value)
             case Call(function, (Ref(key), other)) if function is OPERATORS["*"] and key in self._ones:
-                return self.plain(other)
+                is_test = isinstance(other, Call) and other.function is OPERATORS["="]
+                return ones(self.plain(other)) if is_test else self.plain(other)
+            case Call(function, (Call(log, (Ref() as chance,)), Literal(int(floor)))) if (
+                function is OPERATORS[">"] and log is LN and floor < _FLOOR
+            ):
+                return self.plain(chance) > 0
             case Call(function, (Call(sign, (Ref(key),)), other)) if (
                 function is OPERATORS["*"] and sign is NEGATE and key in self._ones
             ):

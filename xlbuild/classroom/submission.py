@@ -107,6 +107,9 @@ class Submission:
         numbers = np.array([cell if type(cell) is float else np.nan for cell in cells])
         return Reading(cells, numbers.reshape(len(area.rows), len(area.columns)))
 
+    def is_empty(self, area: Area) -> bool:
+        return all(self._model.is_empty_cell(area.sheet, row, column) for row in area.rows for column in area.columns)
+
     def formula(self, area: Area, index: int) -> str | None:
         cell = area.cell(index)
         return self._model.get_cell_formula(area.sheet, cell.row, cell.column)

@@ -8,7 +8,7 @@ import numpy as np
 from xlbuild.classroom import names as ours
 from xlbuild.classroom import ticks
 from xlbuild.classroom.guide import TYPED
-from xlbuild.classroom.instructions import Instructions
+from xlbuild.classroom.instructions import Instructions, Wording
 from xlbuild.classroom.questions import Question
 from xlbuild.classroom.tasks import Task
 from xlbuild.formula import Floats, Ref
@@ -34,38 +34,44 @@ def describe(
     sheet = book.sheets["Tasks"]
     heading(sheet, "Tasks")
     sheet.put(2, 1, "Work from the top. Each link leads to the task's cells.", styles.NOTE)
-    headers = ["No.", "Task", "What to do", "Equation", "Your answer", "Points", *(["Tick", "Hint"] if checks else [])]
-    sheet.put(HEADER_ROW, 1, headers, TEXT_HEADER, (1, len(headers)))
+    widths = {"No.": 6, "Task": 20, "Tick": 15, "What to do": 54, "Equation": 44, "Your answer": 23, "Points": 9}
+    widths = (
+        widths | {"Hint": 40} if checks else {header: width for header, width in widths.items() if header != "Tick"}
+    )
+    at = {header: column for column, header in enumerate(widths, start=1)}
+    sheet.put(HEADER_ROW, 1, list(widths), TEXT_HEADER, (1, len(widths)))
     points, marks = [], []
     for number, task in enumerate(tasks, start=1):
         row = HEADER_ROW + number
         if question := questions.get(task.id):
-            words = (question.text, "", question.hint)
-            sheet.put(row, 5, None, replace(TYPED, overflow="wrap"), name=task.answer)
-            sheet.validations.append((task.answer, _choices(book.sheets["Lists"], question)))
-            tick = IF(task.answer.eq(""), ticks.TO_DO, ticks.ANSWERED)  # more would give the answer away
+            wording = Wording(question.text, "", question.hint)
+            sheet.put(row, at["Your answer"], None, replace(TYPED, overflow="wrap"), name=task.answer)
+            sheet.validations.append((task.answer, _add(book.sheets["Lists"], task.title, question.choices)))
         else:
-            words = instructions.of(task.id)
-            link = sheet.put(row, 5, str(book.places[task.answer.key]), styles.LINK)
+            wording = instructions.of(task.id)
+            link = sheet.put(row, at["Your answer"], str(book.places[task.answer.key]), styles.LINK)
             sheet.links.append((link, task.answer[0, 0]))
-        sheet.put(row, 1, number, styles.COUNTER.aligned("center"))
-        sheet.put(row, 2, task.title, styles.TOPIC)
-        sheet.put(row, 3, words[0], styles.PROSE)
-        sheet.put(row, 4, words[1] or None, _EQUATION)
-        points.append(sheet.put(row, 6, task.points, _POINTS))
-        if checks:
-            marks.append(sheet.put(row, 7, tick if question else checks.of(task), styles.VERDICT))
-            sheet.put(row, 8, words[2], _HINT)
+        sheet.put(row, at["No."], number, styles.COUNTER.aligned("center"))
+        sheet.put(row, at["Task"], task.title, styles.TOPIC)
+        sheet.put(row, at["What to do"], wording.instruction, styles.PROSE)
+        sheet.put(row, at["Equation"], wording.equation or None, _EQUATION)
+        points.append(sheet.put(row, at["Points"], task.points, _POINTS))
+        if checks:  # a tick that judged a drop-down would give its answer away
+            tick = IF(task.answer.eq(""), ticks.TO_DO, ticks.ANSWERED) if question else checks.of(task)
+            marks.append(sheet.put(row, at["Tick"], tick, styles.VERDICT))
+            sheet.put(row, at["Hint"], wording.hint, _HINT)
     foot = HEADER_ROW + len(tasks) + 1
-    sheet.put(foot, 5, "In all", styles.CAPTION.aligned("right"))
-    sheet.put(foot, 6, SUM(sheet.span(points)), styles.KEY_RESULT.aligned("center"))
+    sheet.put(foot, at["Your answer"], "In all", styles.CAPTION)
+    sheet.put(foot, at["Points"], SUM(sheet.span(points)), styles.KEY_RESULT.aligned("center"))
     if checks:
         column = sheet.span(marks, ours.TICKS)
         sheet.highlights += [
             (column, column.each.eq(ticks.PASSES), _GOOD),
             (column, column.each.eq(ticks.FAILS), styles.WARNING),
         ]
-    sheet.least_widths |= {1: 6, 2: 20, 3: 58, 4: 46, 5: 24, 6: 9} | ({7: 16, 8: 42} if checks else {})
+    if instructions.lists_definitions:
+        _add(book.sheets["Lists"], "The predictors' definitions", instructions.definitions)
+    sheet.least_widths |= {at[header]: width for header, width in widths.items()}
     sheet.frozen, sheet.repeated_row = (HEADER_ROW, 0), HEADER_ROW
 
 
@@ -76,10 +82,6 @@ def describe_lists(sheet: Sheet, multipliers: Floats | None, parameters: int) ->
         _add(sheet, "Coefficient", np.arange(1, parameters + 1).tolist(), ticks.POSITIONS)
 
 
-def _choices(sheet: Sheet, question: Question) -> Ref:
-    return _add(sheet, question.task.title, question.choices, None)
-
-
-def _add(sheet: Sheet, header: str, values: Sequence[str | float], name: Ref | None) -> Ref:
+def _add(sheet: Sheet, header: str, values: Sequence[str | float], name: Ref | None = None) -> Ref:
     column = 1 + sum(block.place.row == HEADER_ROW + 1 for block in sheet.blocks)
     return Grid(sheet, HEADER_ROW + 1, len(values), column).add(header, values, styles.LABEL, name)

@@ -60,7 +60,8 @@ class Trial:
         floor = 1e-3 * np.fmax.reduce(np.abs(expected), axis=0)
         if name.key in (names.COVARIANCE.key, names.INFORMATION.key):
             floor = np.sqrt(np.abs(np.outer(np.diag(expected), np.diag(expected))))
-        return np.asarray(np.abs(found - expected) <= self._relative * (np.abs(expected) + floor))
+        allowed = self._relative * (np.abs(expected) + floor)
+        return np.asarray((np.abs(found - expected) <= allowed) & np.isfinite(allowed))
 
     def _layout(self, key: str) -> Layout | None:
         if key not in self._book.defined_names:

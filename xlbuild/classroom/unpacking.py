@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from html import escape, unescape
@@ -19,10 +20,17 @@ from xlbuild.formula import Place
 
 LARGEST_UNPACKED, MOST_PARTS = 250_000_000, 2_000
 
-_KEPT = re.compile(r"xl/(_rels/)?\w+\.xml(\.rels)?|xl/(worksheets|tables|theme)/.*\.(xml|rels)|xl/comments/.*\.xml")
-_FORMULA = re.compile(rb'<c r="(\w+)"[^>]*>\s*<f(?: ([^>]*[^/>]))?>([^<]+)</f>')
+_KEPT = re.compile(r"xl/(_rels/)?(workbook|sharedStrings|styles|metadata)\.xml(\.rels)?|xl/(worksheets|tables)/.*")
+_OTHER_RELATION = re.compile(rb"<Relationship (?![^>]*/table\")[^>]*>")
+_STYLES = (
+    b'<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><fonts><font/></fonts>'
+    b"<fills><fill><patternFill/></fill></fills><borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>"
+    b'<cellXfs>%b</cellXfs><cellStyles><cellStyle name="Normal" xfId="0"/></cellStyles></styleSheet>'
+)
+_FORMULA = re.compile(rb'<c [^>]*?\br="(\w+)"[^>]*>\s*<f(?: ([^>]*[^/>]))?>([^<]+)</f>')
 _ARRAY = re.compile(rb'<f (?=[^>]*t="array")[^>]*ref="([A-Z]+\d+)(:[A-Z]+\d+)"')
-_NEEDS_CARE = re.compile(rb"- ?\(|SUMPRODUCT|MMULT|ARRAY|__xludf|\[\d", re.IGNORECASE)
+# Signs of a formula that needs care. Each is sought alone, which is ten times as fast as all at once.
+_SIGNS = (rb"-\s*\(", rb"SUMPRODUCT", rb"sumproduct", rb"MMULT", rb"mmult", rb'"array"', rb"ARRAY", rb"__xludf", rb"\[")
 _LINK = re.compile(r"\[\d+\]|\[[^]]*\.xl\w+\]|IMPORTRANGE", re.IGNORECASE)
 
 
@@ -60,26 +68,46 @@ def unpack(source: Path, target: Path) -> Unpacked:
         return address and prefix + sign + re.sub(r"([A-Z]+)(\d+)", r"$\1$\2", address)
 
     def reword(sheet: str, found: re.Match[bytes]) -> bytes:
-        attributes = found[2] or b""
-        if not (is_array := b'"array"' in attributes) and not _NEEDS_CARE.search(found[3]):
-            return found[0]
-        formula = unescape(found[3].decode(errors="replace"))
+        attributes, formula = found[2] or b"", unescape(found[3].decode(errors="replace"))
+        is_array = b'"array"' in attributes
         unpacked.has_links |= "IMPORTRANGE" in formula or bool(_LINK.search(re.sub(r'"[^"]*"', "", formula)))
         if carries := not is_array and (carries_ranges(formula) or "ARRAYFORMULA" in formula):
             filled = re.search(rb'ref="([^"]+)"', attributes)
             unpacked.carrying.append(place_of(sheet, (filled[1] if filled else found[1]).decode()))
         text = reworded(formula, is_array or carries, partial(spill_of, sheet))
-        return found[0][: found.start(3) - found.start()] + escape(text, quote=False).encode() + b"</f>"
+        return escape(text, quote=False).encode()
 
-    # Numbers are the default type, and ironcalc would read an empty cell that says so as 0.
     cleaned = {
-        part: _FORMULA.sub(partial(reword, sheet), parts[part].replace(b' t="n"', b""))
-        for sheet, part in sheets.items()
+        part: _with_formulas(_cells_alone(parts[part]), partial(reword, sheet)) for sheet, part in sheets.items()
     }
+    # ironcalc stumbles over some programs' styles and notes, which have no bearing on a mark.
+    cleaned["xl/styles.xml"] = _STYLES % (b'<xf xfId="0"/>' * (1 + parts.get("xl/styles.xml", b"").count(b"<xf")))
+    for name in (name for name in parts if name.startswith("xl/worksheets/_rels/")):
+        cleaned[name] = _OTHER_RELATION.sub(b"", parts[name]).replace(b'"/xl/tables/', b'"../tables/')
     with ZipFile(target, "w") as copy:
         for name, xml in (parts | cleaned).items():
             copy.writestr(name, xml)
     return unpacked
+
+
+def _cells_alone(xml: bytes) -> bytes:
+    """Conditional formats would make ironcalc calculate as it loads, over the values that were stored."""
+    cells, end, rest = xml.rpartition(b"</sheetData>")
+    if not end:
+        return xml
+    # Numbers are the default type, and ironcalc would read an empty cell that says so as 0.
+    return b"".join(
+        [cells.replace(b' t="n"', b""), end, *re.findall(rb"<tableParts.*</tableParts>", rest), b"</worksheet>"]
+    )
+
+
+def _with_formulas(xml: bytes, reword: Callable[[re.Match[bytes]], bytes]) -> bytes:
+    starts = {xml.rfind(b"<c ", 0, hit.end()) for sign in _SIGNS for hit in re.finditer(sign, xml)}
+    pieces, done = [], 0
+    for found in filter(None, (_FORMULA.match(xml, start) for start in sorted(starts - {-1}))):
+        pieces += [xml[done : found.start(3)], reword(found)]
+        done = found.end(3)
+    return b"".join([*pieces, xml[done:]])
 
 
 def _parts(archive: ZipFile) -> dict[str, bytes]:

@@ -69,14 +69,14 @@ def _coefficients(sheet: Sheet, solved: Solved) -> None:
     rows = {"Standard error": names.STD_ERRORS, "z statistic": names.Z_VALUES, "p-value": names.P_VALUES}
     for row, (label, name) in enumerate(rows.items(), start=3):
         line(row, label, solved.formula(name), solved.block(name).style, name)
-    sheet.put(6, 1, "Score, for Newton's step", styles.CAPTION)
+    sheet.put(6, 1, "Score (given)", styles.CAPTION)
     style = styles.FORMULA.showing("0.0000")
     parts = [
         sheet.put(6, FIRST_COLUMN + group.start, solved.plain(score), style, (1, group.stop - group.start))
         for group, score in zip(solved.family.groups, _scores(solved), strict=True)
     ]
     step = names.COEFFICIENTS + MMULT(sheet.span(parts, ours.SCORE), names.COVARIANCE)
-    line(7, "Next b, if no Solver", step, typed.style, ours.NEXT_COEFFICIENTS)
+    line(7, "Newton's next b", step, typed.style, ours.NEXT_COEFFICIENTS)
     sheet.book.maximise = (names.LOG_LIKELIHOOD, sheet.span([names.COEFFICIENTS], names.SOLVER_CELLS))
 
 
@@ -116,7 +116,7 @@ def _results(sheet: Sheet, solved: Solved) -> None:
     for block in solved.book.sheets["Results"].blocks:
         if top <= block.place.row <= bottom:
             solved.carry(block, sheet, 3 - top)
-    sheet.least_widths |= {1: 6, 2: 24} | dict.fromkeys(range(3, sheet.extent.columns + 1), 14)
+    sheet.least_widths |= {1: 6, 2: 24} | dict.fromkeys(range(3, sheet.extent.columns + 1), 16)
 
 
 def _predict(sheet: Sheet, solved: Solved) -> None:
@@ -130,7 +130,7 @@ def _predict(sheet: Sheet, solved: Solved) -> None:
     probabilities = len(leaves(solved.book, names.PROBABILITIES))
     sheet.span(refs[-probabilities:], names.NEW_PROBABILITY)
     sheet.span(refs[len(study.predictors) : -probabilities], ours.NEW_WORKING)
-    sheet.least_widths |= dict.fromkeys(range(1, sheet.extent.columns + 1), 14)
+    sheet.least_widths |= dict.fromkeys(range(1, sheet.extent.columns + 1), 16)
 
 
 def _name_ranges(book: Book, solved: Solved) -> None:

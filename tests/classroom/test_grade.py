@@ -1,0 +1,176 @@
+"""From a course site's zip to its gradebook."""
+
+import csv
+import io
+import shutil
+from zipfile import ZipFile
+
+import openpyxl
+import pytest
+from classroom.pupil import Pupil, change, grades, make_class
+from classroom.test_class import CANVAS, MOODLE
+from support import Opened, run
+
+ONE_TAILED = {"PValues": "=1-NORMSDIST(ABS(C4))"}
+UNKNOWN = {"ZValues": "=MYMACRO(C2)"}
+
+
+def work_of(course, student, tmp_path, formulas=()):
+    return (
+        change(Pupil(course / "keys" / f"{student}.xlsx", tmp_path / "draft.xlsx"), dict(formulas)).save().read_bytes()
+    )
+
+
+def zipped(path, files):
+    with ZipFile(path, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return path
+
+
+def grade(course, tmp_path, files, *options):
+    assert run("grade", course, zipped(tmp_path / "in.zip", files), "-o", tmp_path / "marks", *options) == 0
+    return {student: (row["score"], row["flags"]) for student, row in grades(tmp_path / "marks").items()}
+
+
+def review(tmp_path, **rows):
+    book = openpyxl.load_workbook(tmp_path / "marks" / "review.xlsx")
+    headers, *body = book["Review"].iter_rows(min_row=7)
+    for row in body:
+        for header, cell in zip(headers, row, strict=True):
+            cell.value = rows.get(row[0].value, {}).get(header.value, cell.value)
+    book.save(tmp_path / "marks" / "review.xlsx")
+
+
+def rows_of(text):
+    return list(csv.reader(io.StringIO(text)))
+
+
+def test_canvas_from_roster_to_gradebook(tmp_path):
+    course = make_class(tmp_path, roster=CANVAS)
+    files = {
+        "1student_LATE_501_9001_my homework (2).xlsx": work_of(course, "007", tmp_path, ONE_TAILED),
+        "2student_502_9002_final.xlsx": work_of(course, "s2", tmp_path, UNKNOWN),
+        "2student_502_9003_notes.pdf": b"%PDF",
+        "3student_503_9004_s2.xlsx": work_of(course, "s3", tmp_path),
+    }
+    options = ["--gradebook", tmp_path / "roster.csv", "--assignment", "logit"]
+    assert grade(course, tmp_path, files, *options) == {
+        "007": ("24", ""),
+        "s2": ("", "review a formula"),
+        "s3": ("25", ""),
+    }
+    expected = rows_of(CANVAS)
+    expected[3][6] = "48.00"
+    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text()) == expected
+    assert list(grades(tmp_path / "marks")["007"])[:6] == ["id", "name", "score", "out_of", "flags", "predictors"]
+
+    feedback = (tmp_path / "marks" / "feedback" / "007.txt").read_text(encoding="utf-8")
+    assert all(words in feedback for words in ["24 out of 25", "Model!C5", "One-tailed p", "p = 2 Φ(−|z|)"])
+    with ZipFile(tmp_path / "marks" / "feedback.zip") as archive:
+        assert set(archive.namelist()) == {name for name in files if name.endswith(".xlsx")}
+        assert "One-tailed p" in Opened(tmp_path / archive.extract(next(iter(files)), tmp_path)).text("Feedback")
+    summary = Opened(tmp_path / "marks" / "summary.xlsx", "ironcalc")
+    (row,) = (row for (row, _), value in summary.book.sheets["Summary"].values.items() if value == "p")
+    assert [summary.read("Summary", row, column) for column in (5, 6)] == [pytest.approx(1 / 3), "One-tailed p (1)"]
+    assert "xl/charts/chart1.xml" in ZipFile(tmp_path / "marks" / "summary.xlsx").namelist()
+
+    review(tmp_path, s2={"z": 0.5, "Comment": "=Half for the macro"})
+    assert grade(course, tmp_path, files, *options)["s2"] == ("24.5", "")
+    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[4][6] == "49.00"
+
+
+def test_moodle_with_a_plain_roster(course, tmp_path):
+    (tmp_path / "sheet.csv").write_text(
+        MOODLE.replace(",s2,", ",,").replace("Student 2", "Renamed"), encoding="utf-8-sig"
+    )
+    files = {
+        "Student 1_71_assignsubmission_file/a.xlsx": work_of(course, "007", tmp_path),
+        "Renamed_72_assignsubmission_file_/b.zip": zipped(
+            io.BytesIO(), {"b.xlsx": work_of(course, "s2", tmp_path, ONE_TAILED)}
+        ).getvalue(),
+        "Student 3_73_assignsubmission_file_c.xlsx": work_of(course, "s3", tmp_path),
+        "__MACOSX/._a.xlsx": b"x",
+    }
+    marks = grade(course, tmp_path, files, "--gradebook", tmp_path / "sheet.csv")
+    assert marks == {"007": ("25", ""), "s2": ("24", ""), "s3": ("25", "")}
+    _, *rows = rows_of((tmp_path / "marks" / "gradebook.csv").read_text(encoding="utf-8-sig"))
+    assert [(row[5], row[8]) for row in rows] == [("80.00", "-"), ("76.80", "-"), ("40.00", rows_of(MOODLE)[3][8])]
+    assert rows[1][9].startswith("See me<br>Marked by xlbuild.<br>10. The p-values: 0 of 1. Model!C5")
+    assert "Renamed_72_assignsubmission_file_/feedback.txt" in ZipFile(tmp_path / "marks" / "feedback.zip").namelist()
+
+
+def test_copies_are_flagged_and_held_back_from_the_gradebook(course, tmp_path):
+    (tmp_path / "book.csv").write_text(CANVAS.replace("7.50,EX", "7.50,"))
+    key = work_of(course, "007", tmp_path)
+    disguised = work_of(course, "007", tmp_path, {"StudentID": ["s3"]})
+    files = {"1student_501_1_a.xlsx": key, "2student_502_2_a.xlsx": key, "3student_503_3_a.xlsx": disguised}
+    assert grade(course, tmp_path, files, "--gradebook", tmp_path / "book.csv", "--assignment", "12") == {
+        "007": ("25", "duplicate"),
+        "s2": ("25", "another student's sample; duplicate"),
+        "s3": ("25", "another student's sample"),
+    }
+    assert [row[6] for row in rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[3:]] == [""] * 4
+    assert "another" not in (tmp_path / "marks" / "feedback" / "s3.txt").read_text(encoding="utf-8")
+
+
+def test_the_review_survives_late_work_but_never_rules_on_it_unseen(course, tmp_path):
+    early = {"x.xlsx": work_of(course, "007", tmp_path), "y.xlsx": work_of(course, "007", tmp_path, ONE_TAILED)}
+    early["z.xlsx"] = work_of(course, "s2", tmp_path)
+    assert grade(course, tmp_path, early) == {"007": ("25", "duplicate"), "s2": ("25", ""), "s3": ("", "missing")}
+    review(tmp_path, **{"007": {"Settled": "Yes"}, "s2": {"Your score": 20}, "s3": {"Your score": 0}})
+    late = {"late.xlsx": work_of(course, "s3", tmp_path)}
+    for _ in range(2):
+        marks = grade(course, tmp_path, late)
+        assert marks == {"007": ("25", ""), "s2": ("20", ""), "s3": ("25", "changed since review")}
+    review(tmp_path, s3={"Your score": 22, "Settled": "yes"})
+    assert grade(course, tmp_path, early | late) == {"007": ("25", ""), "s2": ("20", ""), "s3": ("22", "")}
+
+    review(tmp_path, s3={"Your score": "lots"})
+    assert run("grade", course, tmp_path / "in.zip", "-o", tmp_path / "marks") == 2
+
+
+def test_with_no_roster_students_name_themselves(tmp_path):
+    course = make_class(tmp_path, roster=None)
+    typed = work_of(course, "worksheet", tmp_path, {"StudentID": ["+1"], "StudentName": ["@SUM(1)"]})
+    files = {"a.xlsx": typed, "Student 2.xlsx": (course / "students" / "worksheet.xlsx").read_bytes()}
+    assert grade(course, tmp_path, files) == {"Student 2": ("0", ""), "'+1": ("25", "")}
+    assert grades(tmp_path / "marks")["'+1"]["name"] == "'@SUM(1)"
+
+
+def test_a_single_file_with_a_wrong_id_or_none_is_flagged(tmp_path):
+    course = make_class(tmp_path, "--single-file")
+    files = {
+        "007.xlsx": work_of(course, "007", tmp_path, {"StudentID": ["7"]}),
+        "s2.xlsx": (course / "students" / "worksheet.xlsx").read_bytes(),
+        "other.xlsx": work_of(course, "s3", tmp_path),
+    }
+    marks = grade(course, tmp_path, files)
+    assert (marks["007"][1], marks["s2"], marks["s3"]) == ("ID not on the roster", ("0", "no ID"), ("25", ""))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "complaint"),
+    [
+        (CANVAS, [], 'with --assignment: "Quiz (11)" or "Logit (12)"'),
+        (CANVAS, ["--assignment", "Logot (12)"], 'Did you mean "Logit (12)"'),
+        (CANVAS, ["--assignment", "Current Score"], "has no assignment"),
+        (MOODLE.replace("Maximum Grade", "Scale"), [], "graded on a scale"),
+        ("id,name\n1,a\n", [], "neither Canvas's gradebook"),
+    ],
+)
+def test_an_unusable_gradebook_is_refused_before_any_marking(course, tmp_path, capsys, text, options, complaint):
+    (tmp_path / "book.csv").write_text(text)
+    assert (
+        run("grade", course, course / "keys", "-o", tmp_path / "m", "--gradebook", tmp_path / "book.csv", *options) == 2
+    )
+    assert complaint in capsys.readouterr().err
+    assert not (tmp_path / "m").exists()
+
+
+def test_nothing_of_the_instructors_is_overwritten(course, tmp_path):
+    (tmp_path / "grades.csv").write_text("mine")
+    shutil.copy(course.parent / "roster.csv", tmp_path / "gradebook.csv")
+    for folder in (tmp_path, tmp_path / "grades.csv", course / "students", course / "keys"):
+        assert run("grade", course, course / "keys", "-o", folder) == 2
+    assert (tmp_path / "grades.csv").read_text() == "mine"
