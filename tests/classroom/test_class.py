@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from classroom.pupil import CREDIT, ROSTER, lost, make_class, marked
-from support import Opened, loans, need_program, run
+from support import ROOT, Opened, loans, need_program, run
 
 from xlbuild.classroom import languages
 from xlbuild.classroom.course import open_course
@@ -217,3 +217,13 @@ def test_the_guide_translates_the_functions_that_the_tasks_use(course):
 @pytest.mark.parametrize("folder", ["students", "keys"])
 def test_the_files_are_valid_ooxml(course, folder):
     assert subprocess.run([need_program("ooxml-validator"), course / folder / "007.xlsx"], check=False).returncode == 0
+
+
+def test_the_committed_worksheet_and_key_are_current(tmp_path):
+    assert run("class", CREDIT, "--seed", 1, "-o", tmp_path) == 0
+    for folder, name in [("students", "worksheet.xlsx"), ("keys", "key.xlsx")]:
+        fresh, committed = Opened(tmp_path / folder / "worksheet.xlsx"), Opened(ROOT / "output" / "worksheet" / name)
+        assert fresh.book.names == committed.book.names
+        for sheet in fresh.book.sheets.keys() - {"Weights"}:  # which is slow to read, and follows from Model
+            assert fresh.book.sheets[sheet].formulas == committed.book.sheets[sheet].formulas
+            assert fresh.all_of(sheet) == pytest.approx(committed.all_of(sheet), rel=1e-9, abs=1e-9)

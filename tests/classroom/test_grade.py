@@ -2,14 +2,20 @@
 
 import csv
 import io
+import re
+import shlex
 import shutil
 from zipfile import ZipFile
 
 import openpyxl
 import pytest
-from classroom.pupil import Pupil, change, grades, make_class
+from classroom.pupil import CREDIT, Pupil, change, grades, make_class
 from classroom.test_class import CANVAS, MOODLE
-from support import Opened, run
+from support import ROOT, Opened, run
+
+from xlbuild.classroom.grading import Request, grade_class
+from xlbuild.classroom.handout import hand_out
+from xlbuild.recipe import recipe_for
 
 ONE_TAILED = {"PValues": "=1-NORMSDIST(ABS(C4))"}
 UNKNOWN = {"ZValues": "=MYMACRO(C2)"}
@@ -174,3 +180,26 @@ def test_nothing_of_the_instructors_is_overwritten(course, tmp_path):
     for folder in (tmp_path, tmp_path / "grades.csv", course / "students", course / "keys"):
         assert run("grade", course, course / "keys", "-o", folder) == 2
     assert (tmp_path / "grades.csv").read_text() == "mine"
+
+
+def test_both_commands_report_their_progress(tmp_path):
+    (tmp_path / "roster.csv").write_text("id\n" + "\n".join("abcde"))
+    seen = []
+    hand_out(recipe_for(CREDIT, {"rows": 60}), tmp_path / "roster.csv", tmp_path / "c", lambda *now: seen.append(now))
+    grade_class(Request(tmp_path / "c", tmp_path / "c" / "keys", tmp_path / "m"), lambda *now: seen.append(now))
+    assert [share for stage, share in seen if stage == "Writing"] == [n / 10 for n in range(1, 11)]
+    assert [share for stage, share in seen if stage == "Marking"] == [n / 5 for n in range(1, 6)]
+    assert {row["score"] for row in grades(tmp_path / "m").values()} == {"25"}
+
+
+def test_the_manuals_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+    (tmp_path / "roster.csv").write_text(CANVAS)
+    (tmp_path / "gradebook.csv").write_text(CANVAS)
+    for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
+        words = shlex.split(line)[1:]
+        if "submissions.zip" in words:
+            zipped(tmp_path / "submissions.zip", {"a_501_1_a.xlsx": (tmp_path / "class/keys/007.xlsx").read_bytes()})
+        assert run(*words, *["--rows", 60] * (words[0] == "class")) == 0
+    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[3][6] == "50.00"

@@ -75,6 +75,10 @@ OTHER_WAYS = {
     "SEQUENCE": {"StdErrors": "{=SQRT(INDEX(Covariance,_xlfn.SEQUENCE(1,6),_xlfn.SEQUENCE(1,6)))}"},
     "NORM.S.DIST": {"PValues": "=2*_xlfn.NORM.S.DIST(-ABS(C4),TRUE)"},
     "chi-square": {"PValues": "=_xlfn.CHISQ.DIST.RT(C4^2,1)"},
+    "a column by its name": {"Odds": "=EXP(LinearPredictor)", "Probabilities": "=Odds/(1+Odds)"},
+    "a name beside SUMPRODUCT": {"Probabilities": "=Odds/(1+EXP(SUMPRODUCT(Coefficients*ABS(1),C10:H10)))"},
+    "one array a cell": {f"Model!{c}5": f"{{=2*NORMSDIST(-ABS({c}4))}}" for c in "CDEFGH"},
+    "Google's array": {"ZValues": "{=ARRAY_CONSTRAIN(ARRAYFORMULA(C2:H2/C3:H3),1,6)}"},
     "a spare cell": {"Model!P10:P{last}": "=1+J10", "Probabilities": "=J10/P10"},
 }
 

@@ -1,4 +1,4 @@
-"""A student's formula, reworded so that ironcalc calculates it as Excel does. docs/architecture.md lists the gaps."""
+"""A student's formula, reworded so that ironcalc calculates it as Excel does."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -41,7 +41,7 @@ def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None
         name, first, rest = _PREFIX.sub("", spelling).upper(), given[0], given[1:]
         if name == "ANCHORARRAY" and (spill := spill_of(first)):  # A1#, which would break if A1 had to be replaced
             return spill
-        if name == "ARRAYFORMULA":
+        if name in ("ARRAYFORMULA", "ARRAY_CONSTRAIN"):  # Google's array entry
             return f"({first})"
         if on_ranges and name in _SCALAR:
             return _mapped(first, f"{spelling}({','.join([_EACH, *rest])})")
@@ -59,6 +59,19 @@ def _mapped(cells: str, formula: str) -> str:
 def carries_ranges(formula: str) -> bool:
     """Excel lets SUMPRODUCT and MMULT carry a function over a range, where ironcalc needs array entry."""
     return bool(re.search(r"(?i)(SUMPRODUCT|MMULT)\(.*\w\(", formula))
+
+
+def freed(as_printed: str) -> str:
+    """Without the @ by which ironcalc would take one cell of a range inside those functions."""
+    calls, kept = [], []
+    for token in _TOKEN.findall(as_printed):
+        if token.endswith("("):
+            calls.append(token)
+        elif token == ")":
+            del calls[-1:]
+        if token != "@" or {"SUMPRODUCT(", "MMULT("}.isdisjoint(calls):
+            kept.append(token)
+    return "".join(kept)
 
 
 def has_unknown_function(as_printed: str) -> bool:

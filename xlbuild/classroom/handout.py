@@ -48,7 +48,7 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report) 
         manifest = replace(manifest, site=manifest.site or earlier.site, students=_joined(earlier, manifest))
     known = {student.id for student in earlier.students} if earlier and not stale else set()
     students = []
-    for number, student in enumerate(manifest.students):
+    for number, student in enumerate(manifest.students, start=1):
         report("Drawing samples", number / len(manifest.students))
         students.append(student if student.id in known else _drawn(student, worksheet))
     manifest = replace(manifest, students=students)

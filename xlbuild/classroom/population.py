@@ -11,9 +11,8 @@ from xlbuild.data.design import design_matrix
 from xlbuild.data.inputs import Inputs
 from xlbuild.data.rows import Rows
 from xlbuild.errors import InputError, quoted
-from xlbuild.fitted import Fitted
+from xlbuild.fitted import Fitted, fit_study
 from xlbuild.formula import Floats
-from xlbuild.models.estimate import estimate
 
 MOST_DRAWS = 200
 MOST_MIXTURES = 20
@@ -62,7 +61,7 @@ class Population:
 
     def fit(self, positions: Positions) -> Fitted:
         """With the whole file's terms, levels and base, so that every worksheet has the same layout."""
-        study, whole = self.whole.study, self.whole.likelihood
+        study = self.whole.study
         columns = {name: _taking(column, positions) for name, column in study.rows.columns.items()}
 
         def narrowed(inputs: Inputs) -> Inputs:
@@ -73,13 +72,13 @@ class Population:
         study = replace(
             study,
             rows=replace(study.rows, numbers=study.rows.numbers[positions], columns=columns),
-            fit_inputs=narrowed(study.fit_inputs),
+            identifier=None,
+            outcome_inputs=narrowed(study.outcome_inputs),
             case_inputs=narrowed(study.case_inputs),
         )
         if not study.counts.all():
             raise InputError(f"The outcome {quoted(study.outcome.levels[study.counts.argmin()])} does not occur.")
-        likelihood = replace(whole, design=study.design, outcomes=study.outcomes, weights=study.weights)
-        return replace(self.whole, study=study, likelihood=likelihood, estimate=estimate(likelihood))
+        return fit_study(study)
 
     def case(self, sample: Sample) -> Rows:
         inputs = self.whole.study.case_inputs

@@ -13,6 +13,7 @@ import ironcalc
 import numpy as np
 
 from xlbuild.check.stored import place_of, positions
+from xlbuild.classroom.dialect import freed
 from xlbuild.classroom.unpacking import Unpacked, UnreadableError
 from xlbuild.formula import Floats, Place, Ref, Scalar, Values
 from xlbuild.formula.values import as_text
@@ -79,14 +80,12 @@ class Submission:
         return Submission(model, area)
 
     def free_ranges(self, places: Sequence[Place]) -> None:
-        """ironcalc marks with @ where it would take one cell of a range."""
         sheets = {sheet["name"]: number for number, sheet in enumerate(self._model.get_worksheets_properties())}
         for place in places:
             for row, column in positions(place):
-                if "@" in (formula := self._model.get_cell_formula(sheets[place.sheet], row, column) or ""):
-                    pieces = formula.split('"')
-                    pieces[::2] = [piece.replace("@", "") for piece in pieces[::2]]
-                    self._model.set_user_array_formula(sheets[place.sheet], row, column, 1, 1, '"'.join(pieces))
+                formula = self._model.get_cell_formula(sheets[place.sheet], row, column) or ""
+                if "@" in formula and freed(formula) != formula:
+                    self._model.set_user_array_formula(sheets[place.sheet], row, column, 1, 1, freed(formula))
 
     def snapshot(self) -> Callable[[], Submission]:
         """A way back to this state, at a quarter of the cost of loading."""

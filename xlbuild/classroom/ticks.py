@@ -111,9 +111,9 @@ class Ticks:
                 total = f.added(WEIGHT_MATRIX[:, n] for n, pair in enumerate(pairs) if level in pair)
                 yield _vanishes(total - ROW_WEIGHT * p[:, level] * p[:, self._source.fitted.study.outcome.base], CLOSE)
         elif isinstance(self._family, Ordered):  # shifting both bounds together leaves only the density's own curve
-            a, b, family = MODEL["lower"], MODEL["upper"], self._family
-            slope = (family.density(b) - family.density(a)) / MODEL["p"]
-            bend = (family.density(b) * family.decay(b) - family.density(a) * family.decay(a)) / MODEL["p"]
+            a, b, link = MODEL["lower"], MODEL["upper"], self._family.link
+            slope = (link.density(b) - link.density(a)) / MODEL["p"]
+            bend = (link.density(b) * link.decay(b) - link.density(a) * link.decay(a)) / MODEL["p"]
             total = WEIGHT_MATRIX[:, 0] + 2 * WEIGHT_MATRIX[:, 1] + WEIGHT_MATRIX[:, 2]
             yield _vanishes(total - ROW_WEIGHT * (slope**2 + bend))
         else:

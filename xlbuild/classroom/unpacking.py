@@ -20,7 +20,10 @@ from xlbuild.formula import Place
 
 LARGEST_UNPACKED, MOST_PARTS = 250_000_000, 2_000
 
-_KEPT = re.compile(r"xl/(_rels/)?(workbook|sharedStrings|styles|metadata)\.xml(\.rels)?|xl/(worksheets|tables)/.*")
+_BOOK = "xl/workbook.xml"
+_KEPT = re.compile(
+    r"xl/(_rels/)?(workbook|sharedStrings|styles|metadata)\.xml(\.rels)?|xl/(worksheets|tables|theme)/.*"
+)
 _OTHER_RELATION = re.compile(rb"<Relationship (?![^>]*/table\")[^>]*>")
 _STYLES = (
     b'<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><fonts><font/></fonts>'
@@ -59,7 +62,9 @@ def unpack(source: Path, target: Path) -> Unpacked:
 
     @cache
     def spills(sheet: str) -> dict[str, str]:
-        return {start.decode(): (start + end).decode() for start, end in _ARRAY.findall(parts[sheets[sheet]])}
+        """Where only a spill's first cell is recorded, it is taken to fill the named range that starts there."""
+        named = re.findall(rb">'?%b'?!([A-Z]+\d+)(:\w+)<" % re.escape(sheet.encode()), parts[_BOOK].replace(b"$", b""))
+        return {start.decode(): (start + end).decode() for start, end in named + _ARRAY.findall(parts[sheets[sheet]])}
 
     def spill_of(home: str, reference: str) -> str | None:
         prefix, sign, cell = reference.strip().rpartition("!")
@@ -71,7 +76,7 @@ def unpack(source: Path, target: Path) -> Unpacked:
         attributes, formula = found[2] or b"", unescape(found[3].decode(errors="replace"))
         is_array = b'"array"' in attributes
         unpacked.has_links |= "IMPORTRANGE" in formula or bool(_LINK.search(re.sub(r'"[^"]*"', "", formula)))
-        if carries := not is_array and (carries_ranges(formula) or "ARRAYFORMULA" in formula):
+        if carries := not is_array and carries_ranges(formula):
             filled = re.search(rb'ref="([^"]+)"', attributes)
             unpacked.carrying.append(place_of(sheet, (filled[1] if filled else found[1]).decode()))
         text = reworded(formula, is_array or carries, partial(spill_of, sheet))
@@ -126,7 +131,7 @@ def _parts(archive: ZipFile) -> dict[str, bytes]:
 
 
 def _sheet_parts(parts: dict[str, bytes]) -> dict[str, str]:
-    workbook, relations = fromstring(parts["xl/workbook.xml"]), fromstring(parts["xl/_rels/workbook.xml.rels"])
+    workbook, relations = fromstring(parts[_BOOK]), fromstring(parts["xl/_rels/workbook.xml.rels"])
     targets = {each.attrib["Id"]: posixpath.join("/xl", each.attrib["Target"]).lstrip("/") for each in relations}
     sheets = {
         sheet.attrib["name"]: targets[value]

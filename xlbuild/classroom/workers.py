@@ -1,5 +1,6 @@
 """Jobs in other processes, each watched, so that one that hangs, swells or crashes costs only itself."""
 
+import gc
 import math
 import multiprocessing
 import os
@@ -119,9 +120,11 @@ def _serve(start: Callable[[], Callable[[Any], Any]], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     try:
         work = start()
+        gc.freeze()
         pipe.send(None)
         while True:
             pipe.send(work(pipe.recv()))
+            gc.collect()  # so that one job's memory never counts against the next
     except InputError as error:
         pipe.send(error)
     except (EOFError, BrokenPipeError):

@@ -7,16 +7,17 @@ from xlbuild.classroom.solved import Solved, leaves
 from xlbuild.formula import Expr, Ref, references
 from xlbuild.formula.functions import MMULT, SUM
 from xlbuild.sheets import names
-from xlbuild.sheets.family import MODEL, Scope, normal_density, weighted_sums
+from xlbuild.sheets.family import MODEL, weighted_sums
 from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header
+from xlbuild.sheets.links import Normal
 from xlbuild.sheets.model import FIRST_COLUMN
+from xlbuild.sheets.predict import CASES
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Block, Book, Content, Sheet
 from xlbuild.xlsx.styles import Style
 
 FIRST_ROW = HEADER_ROW + 1
 WORKING_ROW = 11  # on Predict
-_CASES = Scope("cases", design=Ref("the cases' design"))
 
 
 def describe(book: Book, solved: Solved) -> None:
@@ -87,7 +88,7 @@ def _scores(solved: Solved) -> list[Expr]:
         case "logit":
             return [weighted_sums(weight * (y - p))]
         case "probit":
-            return [weighted_sums(weight * (y - p) * normal_density(ours.LINEAR_PREDICTOR) / (p - p**2 + 1e-300))]
+            return [weighted_sums(weight * (y - p) * Normal().density(ours.LINEAR_PREDICTOR) / (p - p**2 + 1e-300))]
         case "multinomial":
             others = [level for level in range(len(outcome.levels)) if level != outcome.base]
             return [weighted_sums(weight * (y.eq(level + 1) - p[:, level])) for level in others]
@@ -125,7 +126,7 @@ def _predict(sheet: Sheet, solved: Solved) -> None:
     for block, column in zip(leaves(solved.book, names.NEW_INPUTS), study.case_inputs.columns, strict=True):
         solved.replaced[block.key] = ours.case_input(column.name)
     sheet.put(WORKING_ROW - 3, 1, "The working", styles.SECTION)
-    working = _in_row(solved, _CASES.design)[1:]
+    working = _in_row(solved, CASES.design)[1:]
     refs = [solved.carry_column(block, sheet, WORKING_ROW, column, rows=1) for column, block in enumerate(working, 1)]
     probabilities = len(leaves(solved.book, names.PROBABILITIES))
     sheet.span(refs[-probabilities:], names.NEW_PROBABILITY)
@@ -137,8 +138,8 @@ def _name_ranges(book: Book, solved: Solved) -> None:
     model, predict, kind = book.sheets["Model"], book.sheets["Predict"], solved.fitted.recipe.model
     model.span([MODEL["z"]], ours.LINEAR_PREDICTOR)
     model.span([names.ROW_LIKELIHOOD], ours.ROW_LOG_LIKELIHOOD)
-    predict.span([_CASES.design], ours.NEW_DESIGN)
-    predict.span([_CASES["z"]], ours.NEW_INDEX)
+    predict.span([CASES.design], ours.NEW_DESIGN)
+    predict.span([CASES["z"]], ours.NEW_INDEX)
     if kind in ("logit", "multinomial"):  # one column lies between the index and the probabilities
         place = book.places[names.PROBABILITIES.key]
         (between,) = (b.key for b in model.blocks if b.place == replace(place, column=place.column - 1, columns=1))
