@@ -100,7 +100,7 @@ def test_a_stored_class_keeps_its_samples_and_names(course, tmp_path):
     worksheet, single = open_course(course).worksheet, open_course(make_class(tmp_path, "--single-file")).worksheet
     sample = worksheet.population.sample("007", 0, 0)
     assert (sample.rows[:4].tolist(), sample.case[:2].tolist()) == ([3837, 2060, 559, 2859], [3903, 1483])
-    assert single.pool.sample("007").rows[-4:].tolist() == [991, 2580, 2452, 3388]
+    assert single.pool.sample("007").rows[-4:].tolist() == [444, 1570, 26, 591]
     assert {task.id: task.answer.key for task in worksheet.tasks} == {
         "predictors": "Design",
         "odds": "Odds",

@@ -102,7 +102,7 @@ def test_moodle_with_a_plain_roster(course, tmp_path):
     assert marks == {"007": ("25", ""), "s2": ("24", ""), "s3": ("25", "")}
     _, *rows = rows_of((tmp_path / "marks" / "gradebook.csv").read_text(encoding="utf-8-sig"))
     assert [(row[5], row[8]) for row in rows] == [("80.00", "-"), ("76.80", "-"), ("40.00", rows_of(MOODLE)[3][8])]
-    assert rows[1][9].startswith("See me<br>Marked by xlbuild.<br>10. The p-values: 0 of 1. Model!C5")
+    assert rows[1][9].startswith("See me<br>Marked by xlbuild.<br>10. The p-values (0 of 1), Model!C5")
     assert "Renamed_72_assignsubmission_file_/feedback.txt" in ZipFile(tmp_path / "marks" / "feedback.zip").namelist()
 
 

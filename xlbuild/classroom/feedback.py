@@ -56,14 +56,14 @@ def as_plain_text(result: Result, worksheet: Worksheet) -> bytes:
     lines = [worksheet.fitted.title, *_opening(result), ""]
     for remark in remarks(result, worksheet):
         details = {"Cell": remark.cell, "What": remark.fault, "To mend it": remark.mending}
-        lines += [f"{remark.task}: {remark.points}", *(f"    {key}: {text}" for key, text in details.items() if text)]
+        lines += [f"{remark.task} ({remark.points})", *(f"    {key}: {text}" for key, text in details.items() if text)]
     return "\r\n".join([*lines, ""]).encode("utf-8-sig")
 
 
 def in_brief(result: Result, worksheet: Worksheet) -> list[str]:
     """For a gradebook's comment."""
     lost = [each for each in remarks(result, worksheet) if each.fault]
-    lines = [f"{each.task}: {each.points}. {each.cell} {each.fault}" for each in lost]
+    lines = [f"{each.task} ({each.points}), {each.cell}: {each.fault}" for each in lost]
     return [*lines, result.decision.comment] if result.decision.comment else lines
 
 

@@ -158,4 +158,4 @@ def _judge_answer(
     own = shown(question.reads)
     if own and own.is_numeric and folded(chosen) == folded(question.answer(own.numbers.ravel(), fitted)):
         return RIGHT
-    return Verdict(area.if_not_right, "Another answer", cell, f"{quoted(chosen)} does not follow from the figures.")
+    return Verdict(area.if_not_right, "Wrong answer", cell, f"{quoted(chosen)} does not follow from the figures.")

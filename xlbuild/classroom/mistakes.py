@@ -80,9 +80,10 @@ def diagnose(evidence: Evidence) -> Verdict | None:
         return Verdict("wrong", mistake, cell, _EXPLANATIONS[mistake])
     if _is_error(value):
         return Verdict("wrong", "An error value", cell, f"It gives the error {value}.")
-    found = f"{value:.6g}" if isinstance(value, float) else quoted(value)
-    explanation = f"Tried on other data, it gives {found} where {evidence.expected.flat[index]:.6g} is right."
-    return Verdict("wrong", "Another formula", cell, explanation)
+    # To three digits: the trial is the whole class's, so a classmate could type a longer number in and pass.
+    found, right = f"{value:.3g}" if isinstance(value, float) else quoted(value), f"{evidence.expected.flat[index]:.3g}"
+    outcome = f"gives {found} where {right} is right" if found != right else "is slightly off, as if it were rounded"
+    return Verdict("wrong", "Wrong result", cell, f"Tried on other data, it {outcome}.")
 
 
 def _is_error(value: Scalar) -> bool:

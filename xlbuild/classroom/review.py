@@ -110,7 +110,8 @@ def describe(results: Sequence[Result], out_of: Mapping[str, float]) -> Book:
         sheet.validations.append((cells, Between(0, points)))
     versions = [result.version + _STALE * (marks.CHANGED_SINCE in result.flags) for result in rows]
     grid.add(VERSION, versions, styles.RECORD)
-    sheet.least_widths |= {4: 24, 5: 64, 8: 36}
+    sheet.least_widths |= dict.fromkeys(range(3, grid.column), 10) | {4: 24, 5: 64, 8: 36}
+    sheet.printed = replace(sheet.extent, columns=8)
     sheet.frozen, sheet.repeated_row = (HEADER_ROW, 2), HEADER_ROW
     return book
 

@@ -15,7 +15,7 @@ from xlbuild.classroom.chance import Positions, shuffled, uniform
 from xlbuild.classroom.names import STUDENT_ID
 from xlbuild.classroom.population import Population, Sample
 from xlbuild.errors import InputError
-from xlbuild.formula import Expr, Ref, Values
+from xlbuild.formula import Expr, Place, Ref, Values
 from xlbuild.formula.functions import IF, IFERROR, INDEX, LEN, SUMPRODUCT
 from xlbuild.formula.nodes import Function, Reach
 from xlbuild.formula.operations import arithmetic, textual
@@ -85,9 +85,10 @@ class Pool:
         count = len(self.rows) - core
         heading(sheet, "The draw", "These formulas turn your ID into rows of the Pool sheet. Leave them as they are.")
         letters = Grid(sheet, HEADER_ROW, LONGEST_ID, column=4)
-        letter = MID(UPPER(TRIM(STUDENT_ID)), letters.count("Place in the ID").each, 1)
-        # Past the ID's end the letter is empty, which FIND finds in first place: so no real letter may stand there.
-        codes = letters.add("Its code", IFERROR(FIND(letter, f"#{ALPHABET}"), 0), styles.FORMULA)
+        place, typed = letters.count("Place in the ID").each, TRIM(STUDENT_ID)
+        # Programs disagree on where FIND finds an empty text, so it is never asked to.
+        code = IF(place > LEN(typed), 0, IFERROR(FIND(MID(UPPER(typed), place, 1), ALPHABET), 0))
+        codes = letters.add("Its code", code, styles.FORMULA)
         keys = []
         for name, lowest in [("a", 1), ("b", 0), ("c", 1), ("d", 0)]:
             multipliers = np.floor(uniform(LONGEST_ID, seed, "multipliers", name) * 100_000)
@@ -101,7 +102,7 @@ class Pool:
         grid = Grid(sheet, HEADER_ROW, self.population.sample_size + 1)
         number = grid.count("No.").each
         other = core + 1 + MOD(c * INDEX(shuffle, 1 + MOD(a * number + b, count), 1) + d, count)
-        drawn = IF(LEN(TRIM(STUDENT_ID)).eq(0), "", IF(number <= core, number, other))
+        drawn = IF(LEN(typed).eq(0), "", IF(number <= core, number, other))
         grid.add("Row of the pool", drawn, styles.FORMULA, DRAWN)
         repeat_header(sheet, columns=0)
 
@@ -111,6 +112,7 @@ class Pool:
         heading(sheet, "The pool", "Every student's sample is drawn from these rows. Leave them as they are.")
         grid = Grid(sheet, HEADER_ROW, len(self.rows), column=2)
         repeat_header(sheet, columns=0)
+        sheet.printed = Place(POOL, 1, 1, 50, 1 + len(columns))
         return {key: grid.add(header, values[self.rows], styles.RECORD) for key, (header, values) in columns.items()}
 
 

@@ -56,7 +56,7 @@ def describe(results: Sequence[Result], strays: Sequence[Work], worksheet: Works
     lost = grid.stack("Share of points lost", shares, styles.KEY_RESULT.showing("0%"))
     grid.add("The usual mistakes", [_usual(results, task.id) for task in tasks], styles.PROSE)
     axes = Axis("Task"), Axis("Share of points lost", "0%", 0, 1)
-    sheet.charts.append(Chart("Which tasks went badly", *axes, [Series("Lost", ids, lost)], row=chart_row))
+    sheet.charts.append(Chart("Which tasks went badly", *axes, [Series("Lost", ids, lost)], row=chart_row, width=120))
     if unread := [work for each in results for work in each.works if work.problem and not each.work] + list(strays):
         form.section("Files that were not marked", *(f"{work.upload.name}: {work.problem}." for work in unread))
     sheet.least_widths |= {1: 6, 2: 28, 6: 60}
