@@ -148,7 +148,7 @@ def test_the_recipe_chooses_tasks_and_points_and_the_rest_is_given(tmp_path):
     course = make_class(tmp_path, recipe=tmp_path / "r.toml", roster=None)
     assert open_course(course).manifest.tasks == {"probability": 1.5, "standard_errors": 4}
     worksheet, key = (Opened(course / each / "worksheet.xlsx", "ironcalc") for each in ("students", "keys"))
-    assert (worksheet["Odds"], worksheet.errors()) == (key["Odds"], [])
+    assert (worksheet["Odds"], worksheet["NewProbability"], worksheet.errors()) == (key["Odds"], None, [])
     assert {*worksheet["Covariance"], *worksheet["PValues"], worksheet["LogLikelihood"]} - {key["LogLikelihood"]} == {
         ""
     }

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from classroom.pupil import PREDICTORS, ROWS, Pupil, change, follow_the_tutorial, interpret, lost, marked
+from openpyxl.packaging.relationship import Relationship
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.workbook.external_link.external import ExternalBook, ExternalLink, ExternalSheetNames
 from scipy.optimize import minimize
 
 X = "Model!C10:H{last}"
@@ -79,6 +82,7 @@ OTHER_WAYS = {
     "a name beside SUMPRODUCT": {"Probabilities": "=Odds/(1+EXP(SUMPRODUCT(Coefficients*ABS(1),C10:H10)))"},
     "one array a cell": {f"Model!{c}5": f"{{=2*NORMSDIST(-ABS({c}4))}}" for c in "CDEFGH"},
     "Google's array": {"ZValues": "{=ARRAY_CONSTRAIN(ARRAYFORMULA(C2:H2/C3:H3),1,6)}"},
+    "an answer by formula": {"AnswerSignificant": '=COUNTIF(Model!D5:H5,"<0.05")'},
     "a spare cell": {"Model!P10:P{last}": "=1+J10", "Probabilities": "=J10/P10"},
 }
 
@@ -193,6 +197,15 @@ def test_changed_data_is_flagged_and_marked_as_it_stands(course, pupil):
 def test_a_link_to_another_workbook_is_flagged(course, pupil):
     work = marked(course, change(pupil, {"ZValues": "=[1]Model!C4"}).save())
     assert (list(work.flags), work.verdicts["z"].state) == (["links to other workbooks"], "review")
+
+
+def test_a_linked_workbook_is_flagged_though_no_task_reads_it(course, pupil):
+    link = ExternalLink(externalBook=ExternalBook(ExternalSheetNames(["Model"]), id="rId1"))
+    link.file_link = Relationship(Id="rId1", type="externalLinkPath", Target="friend.xlsx", TargetMode="External")
+    pupil.book._external_links.append(link)
+    pupil.book.defined_names.add(DefinedName("Theirs", attr_text="[1]Model!$C$2:$H$2"))
+    work = marked(course, pupil.save())
+    assert (list(work.flags), lost(work)) == (["links to other workbooks"], {})
 
 
 def test_a_lost_name_costs_nothing_and_a_lost_sheet_is_left_for_review(course, pupil):

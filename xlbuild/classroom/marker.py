@@ -147,10 +147,10 @@ def _judge_answer(
     question: Question, submission: Submission, fitted: Fitted, figures: Mapping[str, Floats], shown: Shown
 ) -> Verdict:
     """Right by the true figures, or by the student's own."""
-    area, chosen = submission.area(question.task.answer), _text(submission.read(question.task.answer))
-    if area is None:
+    answer = question.task.answer
+    if (area := submission.area(answer)) is None:
         return Verdict("review", "Cells not found", "", "The answer's cell was deleted.")
-    cell = str(area.cell(0))
+    cell, chosen = str(area.cell(0)), _text(shown(answer) if submission.formula(area, 0) else submission.read(answer))
     if not chosen:
         return Verdict(area.if_not_right, NOT_DONE, cell, "No answer was chosen.")
     if folded(chosen) == folded(question.answer(figures[question.reads.key], fitted)):

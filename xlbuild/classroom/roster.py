@@ -75,7 +75,7 @@ def listed_students(listing: Listing) -> Iterator[tuple[int, list[str], Student]
 
 
 def is_points_row(row: Sequence[str]) -> bool:
-    return "points possible" in folded(row[0])
+    return "points possible" in map(folded, row)
 
 
 def _ids(listing: Listing, row: Sequence[str], headers: Sequence[str], site_id: str) -> list[str]:

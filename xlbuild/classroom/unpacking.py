@@ -34,7 +34,7 @@ _FORMULA = re.compile(rb'<c [^>]*?\br="(\w+)"[^>]*>\s*<f(?: ([^>]*[^/>]))?>([^<]
 _ARRAY = re.compile(rb'<f (?=[^>]*t="array")[^>]*ref="([A-Z]+\d+)(:[A-Z]+\d+)"')
 # Signs of a formula that needs care. Each is sought alone, which is ten times as fast as all at once.
 _SIGNS = (rb"-\s*\(", rb"SUMPRODUCT", rb"sumproduct", rb"MMULT", rb"mmult", rb'"array"', rb"ARRAY", rb"__xludf", rb"\[")
-_LINK = re.compile(r"\[\d+\]|\[[^]]*\.xl\w+\]|IMPORTRANGE", re.IGNORECASE)
+_LINK = re.compile(r"(?<![\w\[])\[\d+\]|\[[^]]*\.xl\w+\]", re.IGNORECASE)
 
 
 class UnreadableError(Exception):

@@ -89,7 +89,10 @@ class Worksheet:
 
     def blank(self, student: Student) -> Book:
         """A single file is no one's, whoever asks."""
-        contents: dict[str, Content] = {b.key: None for task in self.tasks for b in to_fill(self._unguarded, task)}
+        # Predict's working repeats the first steps' formulas, so it is never given while one of those is a task.
+        repeats = self.steps[-1:] if any(step.id in self.points for step in self.steps[:3]) else []
+        blocks = [block for task in [*self.tasks, *repeats] for block in to_fill(self._unguarded, task)]
+        contents: dict[str, Content] = {block.key: None for block in blocks}
         contents[names.COEFFICIENTS.key] = self.start
         if not self.pool:
             sample = self.sample_of(student)
