@@ -226,4 +226,5 @@ def test_the_committed_worksheet_and_key_are_current(tmp_path):
         assert fresh.book.names == committed.book.names
         for sheet in fresh.book.sheets.keys() - {"Weights"}:  # which is slow to read, and follows from Model
             assert fresh.book.sheets[sheet].formulas == committed.book.sheets[sheet].formulas
-            assert fresh.all_of(sheet) == pytest.approx(committed.all_of(sheet), rel=1e-9, abs=1e-9)
+            pairs = zip(fresh.all_of(sheet), committed.all_of(sheet), strict=True)
+            assert all(new == old or abs(new - old) <= 1e-9 * (1 + abs(old)) for new, old in pairs)

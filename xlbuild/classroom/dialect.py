@@ -1,11 +1,11 @@
 """A student's formula, reworded so that ironcalc calculates it as Excel does."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 UNKNOWN = "UNKNOWN()"
 
-_TOKEN = re.compile(r'"[^"]*"|\'[^\']*\'|\{[^}]*\}|[\w.]*\(|[),]|[\w.]+|.', re.DOTALL)
+_TOKEN = re.compile(r'"[^"]*"|\'[^\']*\'|\{[^}]*\}|[\w.]*\(|[),]|[\w.]+!?|.', re.DOTALL)
 _PREFIX = re.compile(r"_xl\w+\.")
 # ironcalc takes no range for their first argument.
 _SCALAR = {"NORMSDIST", "NORM.S.DIST", "NORMDIST", "NORM.DIST", "PHI", "GAUSS", "ERF", "ERFC", "ERFC.PRECISE"}
@@ -13,8 +13,11 @@ _SCALAR |= {"ROUND", "LOG", "CHIDIST", "CHISQ.DIST.RT", "CHISQ.DIST", "ISNUMBER"
 _EACH = "_xlpm.each"
 
 
-def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None]) -> str:
-    """`on_ranges` is whether its functions work cell by cell. `spill_of` gives the range that a cell spilled over."""
+def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None], names: Mapping[str, str]) -> str:
+    """`on_ranges` is whether its functions work cell by cell. `spill_of` gives the range that a cell spilled over.
+
+    `names` become their addresses: of a named column, ironcalc takes the first cell and not that in the same row.
+    """
     if "__xludf." in formula:  # Google's own functions, exported with their last value as a fallback
         return UNKNOWN
     tokens = iter(_TOKEN.findall(formula))
@@ -34,7 +37,7 @@ def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None
             elif token.endswith("(") and token[0] not in "\"'":
                 found[-1] += call(token[:-1], arguments(tokens))
             else:
-                found[-1] += token
+                found[-1] += token if found[-1].endswith(("!", "[")) else names.get(token.casefold(), token)
         return found
 
     def call(spelling: str, given: list[str]) -> str:

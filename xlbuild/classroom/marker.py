@@ -133,6 +133,7 @@ def _as_shown(stored: Mapping[str, Reading], whole: Callable[[], Submission]) ->
     @cache
     def calculated() -> Submission:
         (submission := whole()).calculate()
+        submission.settle(names.PROBABILITIES, names.COVARIANCE, names.STD_ERRORS, names.P_VALUES)
         return submission
 
     def shown(ref: Ref) -> Reading | None:

@@ -57,6 +57,7 @@ def _tops_own_sheet(submission: Submission, coefficients: Floats, moves: Floats,
     def total(at: Floats) -> float:
         submission.write(names.COEFFICIENTS, Values.of(at))
         submission.calculate()
+        submission.settle(names.LOG_LIKELIHOOD)
         reading = submission.read(names.LOG_LIKELIHOOD)
         return float(reading.numbers.item()) if reading else np.nan
 

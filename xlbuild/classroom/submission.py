@@ -19,6 +19,7 @@ from xlbuild.formula import Floats, Place, Ref, Scalar, Values
 from xlbuild.formula.values import as_text
 
 MOST_INSERTED = 200  # rows or columns, within one range
+_MOST_PASSES = 6
 _LINES_SEARCHED = 40  # for the labels of a range's rows or columns
 
 
@@ -97,6 +98,14 @@ class Submission:
 
     def calculate(self) -> None:
         self._model.evaluate()
+
+    def settle(self, *watched: Ref) -> None:
+        """After `calculate`. ironcalc gives an array's old values to a formula that reads past its first cell."""
+        before = None
+        for _ in range(_MOST_PASSES):
+            if before == (before := [reading and reading.cells for reading in map(self.read, watched)]):
+                return
+            self.calculate()
 
     def read(self, name: Ref) -> Reading | None:
         if (area := self.area(name)) is None:
