@@ -83,6 +83,7 @@ OTHER_WAYS = {
     "one array a cell": {f"Model!{c}5": f"{{=2*NORMSDIST(-ABS({c}4))}}" for c in "CDEFGH"},
     "Google's array": {"ZValues": "{=ARRAY_CONSTRAIN(ARRAYFORMULA(C2:H2/C3:H3),1,6)}"},
     "an answer by formula": {"AnswerSignificant": '=COUNTIF(Model!D5:H5,"<0.05")'},
+    "COUNTIF": {OWNER: '=COUNTIF({Home},"owner")'},
     "a spare cell": {"Model!P10:P{last}": "=1+J10", "Probabilities": "=J10/P10"},
 }
 
@@ -159,6 +160,14 @@ def test_solver_may_maximise_the_students_own_wrong_likelihood(course, beginner)
     )
     follow_the_tutorial(beginner, {"Odds": "=2^I10", "Coefficients": found.x.tolist()})
     assert list(lost(marked(course, interpret(beginner).save()))) == ["odds"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"), [("=B10*LN(K10)", ["log_likelihood"]), ("=0*K10", ["log_likelihood", "solver"])]
+)
+def test_a_total_with_no_peak_may_be_climbed_but_a_flat_one_may_not(course, pupil, formula, expected):
+    change(pupil, {"RowLogLikelihood": formula, "Coefficients": [20, 0, 0, 0, 0, 0]})
+    assert list(lost(marked(course, pupil.save()))) == expected
 
 
 def test_solver_left_non_negative_is_named(course, pupil):

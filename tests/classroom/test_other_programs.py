@@ -41,11 +41,15 @@ def without_formulas(source, target):
             copy.writestr(name, re.sub(rb"<f( [^>]*)?(/>|>[^<]*</f>)", b"", original.read(name)))
 
 
-def test_libreoffice_calculates_the_students_work_as_the_marker_does(course, finished, tmp_path):
+def test_what_libreoffice_gets_right_and_the_engine_does_not_is_left_for_review(course, finished, tmp_path):
     need_program("soffice")
-    resaved = convert_in_libreoffice(finished, tmp_path)
+    pupil = Pupil(finished, tmp_path / "work.xlsx")
+    pupil.fill("Probabilities", "=(100*J10/(1+J10))%")  # ironcalc drops these brackets
+    pupil.type("ZValues", [f"={z}+0*C2" for z in Pupil(finished, tmp_path / "z.xlsx").open()["ZValues"].tolist()])
+    resaved = convert_in_libreoffice(pupil.save(), tmp_path / "office")
     assert set(Opened(resaved)["Ticks"]) == {"✓ Checks out", "Answered"}
-    assert lost(marked(course, resaved)) == {}
+    states = {task: verdict.state for task, verdict in marked(course, resaved).verdicts.items() if verdict.mistake}
+    assert states == {"probability": "review", "z": "wrong"}
 
 
 def test_libreoffice_draws_the_sample_that_the_marker_expects(tmp_path):

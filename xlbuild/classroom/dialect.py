@@ -46,6 +46,8 @@ def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None
             return spill
         if name in ("ARRAYFORMULA", "ARRAY_CONSTRAIN"):  # Google's array entry
             return f"({first})"
+        if name == "COUNTIF" and re.fullmatch(r"(\w+!)?\$?[A-Z]+\$?\d+", first):  # it takes no lone cell
+            return f"COUNTIF({first}:{first.rpartition('!')[2]},{','.join(rest)})"
         if on_ranges and name in _SCALAR:
             return _mapped(first, f"{spelling}({','.join([_EACH, *rest])})")
         if on_ranges and name == "INDEX" and len(rest) == 2 and rest[0] == rest[1]:  # a diagonal, all at once

@@ -1,31 +1,29 @@
 """Marking one submitted file."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Mapping
 from pathlib import Path
 
 from xlbuild.classroom import marks
 from xlbuild.classroom import names as ours
+from xlbuild.classroom.answers import Shown, judge_answer, text_of
 from xlbuild.classroom.course import Course
 from xlbuild.classroom.formulas import MATRICES, FormulaMarker
 from xlbuild.classroom.manifest import Student
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Upload, Verdict, Work
 from xlbuild.classroom.maximum import judge_maximum
+from xlbuild.classroom.mistakes import TYPED, not_calculated
 from xlbuild.classroom.population import Sample
-from xlbuild.classroom.questions import Question, true_figures
+from xlbuild.classroom.questions import true_figures
 from xlbuild.classroom.submission import Reading, Submission
 from xlbuild.classroom.tasks import SOLVER
 from xlbuild.classroom.trial import Trial
 from xlbuild.classroom.unpacking import UnreadableError, unpack
-from xlbuild.data.spelling import folded, tidy
+from xlbuild.data.spelling import folded
 from xlbuild.errors import InputError, quoted
-from xlbuild.fitted import Fitted
-from xlbuild.formula import Floats, Ref, Scalar
+from xlbuild.formula import Floats, Scalar
 from xlbuild.formula.values import as_text
 from xlbuild.sheets import names
-
-Shown = Callable[[Ref], Reading | None]
 
 
 class Marker:
@@ -49,7 +47,7 @@ class Marker:
             raise UnreadableError("it is not this class's worksheet")
         ranges = [ref for task in [*worksheet.steps, *worksheet.tasks] for ref in task.ranges]
         stored = {ref.key: each for ref in {r.key: r for r in ranges}.values() if (each := submission.read(ref))}
-        typed_id, typed_name = (_text(submission.read(ref)) for ref in (ours.STUDENT_ID, ours.STUDENT_NAME))
+        typed_id, typed_name = (text_of(submission.read(ref))[:200] for ref in (ours.STUDENT_ID, ours.STUDENT_NAME))
         submission.free_ranges(unpacked.carrying)
         submission.clear(ours.TICKS)
         whole = submission.snapshot()
@@ -60,22 +58,41 @@ class Marker:
         student, sample, flags = self._whose(submission, typed_id)
         if unpacked.has_links:
             flags[marks.LINKS] = "It has formulas or names that read another workbook."
-        case_design, shown = worksheet.population.case_design(sample), _as_shown(stored, whole)
-        verdicts: dict[str, Verdict] = {}
+        case_design, shown = worksheet.population.case_design(sample), Shown(stored, whole)
+        verdicts = self._judge_figures(submission, sample, case_design, shown)
+        verdicts |= FormulaMarker(worksheet, self._trial, case_design, stored).mark(submission, whole)
+        if unpacked.was_calculated:
+            verdicts |= self._engines_faults(verdicts, sample, shown)
+        return Work(upload, "", typed_id, typed_name, student, {id: verdicts[id] for id in worksheet.points}, flags)
+
+    def _judge_figures(self, submission: Submission, sample: Sample, case: Floats, shown: Shown) -> dict[str, Verdict]:
+        """Solver's cells and the questions, which are marked on the student's own sample."""
+        worksheet = self._worksheet
         try:
             fitted = worksheet.population.fit(sample.rows)
         except InputError as error:
             unfit = Verdict("review", "Sample not fitted", "", f"The sample for this ID cannot be fitted. {error}")
-            verdicts = dict.fromkeys([SOLVER, *worksheet.questions], unfit)
-        else:
-            typed = submission.read(names.COEFFICIENTS)
-            typed = typed if typed and typed.is_numeric else shown(names.COEFFICIENTS)
-            verdicts[SOLVER] = judge_maximum(submission, typed, fitted, worksheet.start)
-            figures = true_figures(fitted, case_design)
-            for name in worksheet.questions.keys() & worksheet.points.keys():
-                verdicts[name] = _judge_answer(worksheet.questions[name], submission, fitted, figures, shown)
-        verdicts |= FormulaMarker(worksheet, self._trial, case_design, stored).mark(submission, whole)
-        return Work(upload, "", typed_id, typed_name, student, {id: verdicts[id] for id in worksheet.points}, flags)
+            return dict.fromkeys([SOLVER, *worksheet.questions], unfit)
+        typed, figures = submission.read(names.COEFFICIENTS), true_figures(fitted, case)
+        typed = typed if typed and typed.is_numeric else shown.read(names.COEFFICIENTS)
+        asked = (question for name, question in worksheet.questions.items() if name in worksheet.points)
+        verdicts = {question.task.id: judge_answer(question, submission, fitted, figures, shown) for question in asked}
+        return verdicts | {SOLVER: judge_maximum(submission, typed, fitted, worksheet.start)}
+
+    def _engines_faults(self, verdicts: Mapping[str, Verdict], sample: Sample, shown: Shown) -> dict[str, Verdict]:
+        """The steps whose formulas gave the right values in the student's own program, but do not in the engine."""
+        doubts, coefficients = {}, shown.stored.get(names.COEFFICIENTS.key)
+        for step in self._worksheet.steps if coefficients else ():
+            verdict, answer = verdicts.get(step.id, RIGHT), step.answer
+            if verdict.state != "wrong" or verdict.mistake in (NOT_DONE, TYPED) or step.id == SOLVER:
+                continue
+            assert coefficients
+            right = self._worksheet.solved_at(sample, coefficients.numbers).calculate([answer.key])[answer.key].numbers
+            if self._trial.agreeing(answer, shown.stored[answer.key].numbers, right).all():
+                found = shown.calculated.read(answer)
+                if found and not self._trial.agreeing(answer, found.numbers, right).all():
+                    doubts[step.id] = not_calculated(verdict.cell)
+        return doubts
 
     def _whose(self, submission: Submission, typed_id: str) -> tuple[str, Sample, dict[str, str]]:
         """The ID whose sample the file holds, that sample, and flags if the data is not as it was handed out."""
@@ -120,43 +137,3 @@ def _is_same(cell: Scalar, original: Scalar) -> bool:
     if isinstance(cell, int | float) and isinstance(original, int | float):
         return math.isclose(cell, original, rel_tol=1e-9)  # some programs save fewer digits
     return cell == original or folded(as_text(cell)) == folded(as_text(original))
-
-
-def _text(reading: Reading | None) -> str:
-    text = tidy(as_text(reading.cells[0])) if reading else ""
-    return "".join(filter(str.isprintable, text))[:200]
-
-
-def _as_shown(stored: Mapping[str, Reading], whole: Callable[[], Submission]) -> Shown:
-    """The figures that the student saw. Some programs store none, or zeros, and then they are calculated."""
-
-    @cache
-    def calculated() -> Submission:
-        (submission := whole()).calculate()
-        submission.settle(names.PROBABILITIES, names.COVARIANCE, names.STD_ERRORS, names.P_VALUES)
-        return submission
-
-    def shown(ref: Ref) -> Reading | None:
-        reading = stored.get(ref.key)
-        is_final = not reading or (reading.is_numeric and reading.numbers.any()) or set(reading.cells) == {None}
-        return reading if is_final else calculated().read(ref)
-
-    return shown
-
-
-def _judge_answer(
-    question: Question, submission: Submission, fitted: Fitted, figures: Mapping[str, Floats], shown: Shown
-) -> Verdict:
-    """Right by the true figures, or by the student's own."""
-    answer = question.task.answer
-    if (area := submission.area(answer)) is None:
-        return Verdict("review", "Cells not found", "", "The answer's cell was deleted.")
-    cell, chosen = str(area.cell(0)), _text(shown(answer) if submission.formula(area, 0) else submission.read(answer))
-    if not chosen:
-        return Verdict(area.if_not_right, NOT_DONE, cell, "No answer was chosen.")
-    if folded(chosen) == folded(question.answer(figures[question.reads.key], fitted)):
-        return RIGHT
-    own = shown(question.reads)
-    if own and own.is_numeric and folded(chosen) == folded(question.answer(own.numbers.ravel(), fitted)):
-        return RIGHT
-    return Verdict(area.if_not_right, "Wrong answer", cell, f"{quoted(chosen)} does not follow from the figures.")

@@ -35,7 +35,8 @@ def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted,
     with np.errstate(all="ignore"):
         shortfall = estimate.log_likelihood - fitted.likelihood.derivatives(coefficients).log_likelihood
     allowed = allowance(estimate.log_likelihood)
-    if shortfall <= allowed or _tops_own_sheet(submission, coefficients, whitening(estimate.covariance), allowed):
+    moves = whitening(estimate.covariance)
+    if shortfall <= allowed or _tops_own_sheet(submission, coefficients, start, moves, allowed):
         return RIGHT
     held = np.abs(coefficients) < 1e-9
     if (held | (coefficients > 0)).all() and (held & (estimate.coefficients < 0)).any():
@@ -51,7 +52,7 @@ def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted,
     )
 
 
-def _tops_own_sheet(submission: Submission, coefficients: Floats, moves: Floats, allowed: float) -> bool:
+def _tops_own_sheet(submission: Submission, coefficients: Floats, start: Floats, moves: Floats, allowed: float) -> bool:
     """A parabola through three points in each direction says how much higher the student's own total could go."""
 
     def total(at: Floats) -> float:
@@ -61,14 +62,11 @@ def _tops_own_sheet(submission: Submission, coefficients: Floats, moves: Floats,
         reading = submission.read(names.LOG_LIKELIHOOD)
         return float(reading.numbers.item()) if reading else np.nan
 
-    here, gain, is_curved = total(coefficients), 0.0, False
+    here, gain = total(coefficients), 0.0
     for move in _STEP * moves.T:
         ahead, behind = total(coefficients + move), total(coefficients - move)
         bend = 2 * here - ahead - behind
-        if bend > 1e-9:
-            gain, is_curved = gain + (ahead - behind) ** 2 / (8 * bend), True
-        else:
-            gain += abs(ahead - behind) / _STEP**2
+        gain += (ahead - behind) ** 2 / (8 * bend) if bend > 1e-9 else abs(ahead - behind) / _STEP**2
         if not gain <= allowed:
             return False
-    return is_curved
+    return here > total(start) + allowed  # a total that never moves has not been maximised

@@ -19,6 +19,7 @@ from xlbuild.formula import Floats, Ref, Scalar, Values
 from xlbuild.models.newton import inverse
 from xlbuild.sheets import names
 
+TYPED = "Typed or pasted numbers"
 _BEYOND_THE_ENGINE = ("#NAME?", "#N/IMPL", "#N/IMPL!", "#ERROR!")
 _REFERENCE = re.compile(r"[A-DF-Za-df-z_]|(?<![\d.])[Ee]")  # any letter but an exponent's
 
@@ -27,7 +28,7 @@ _TABLES = [name.key for name in (names.DESIGN, names.PROBABILITIES, ours.NEW_DES
 _EXPLANATIONS = {
     NOT_DONE: "The cell is empty.",
     "Not filled to the end": "The cell is empty. Fill the formula over the whole range.",
-    "Typed or pasted numbers": "The cell does not follow when the data and coefficients change. It needs a formula.",
+    TYPED: "The cell does not follow when the data and coefficients change. It needs a formula.",
     "LOG for LN": "It uses LOG, which is to base 10. The natural log is LN.",
     "One-tailed p": "This p-value is one-tailed. A two-tailed p-value is twice the tail beyond |z|.",
     "No ABS in p": "It goes wrong for one sign of z. Take the tail beyond the absolute value, ABS.",
@@ -73,9 +74,7 @@ def diagnose(evidence: Evidence) -> Verdict | None:
     if evidence.area.is_guessed:
         return Verdict("review", "Cells not found", cell, f"The name {evidence.name.key} has lost its cells.")
     if _is_beyond_the_engine(evidence, index):
-        return Verdict(
-            "review", "Not calculated", cell, "The marker cannot calculate this formula, or one that it reads."
-        )
+        return not_calculated(cell)
     if mistake := _named(evidence, wrong, index):
         return Verdict("wrong", mistake, cell, _EXPLANATIONS[mistake])
     if _is_error(value):
@@ -84,6 +83,10 @@ def diagnose(evidence: Evidence) -> Verdict | None:
     found, right = f"{value:.3g}" if isinstance(value, float) else quoted(value), f"{evidence.expected.flat[index]:.3g}"
     outcome = f"gives {found} where {right} is right" if found != right else "is slightly off, as if it were rounded"
     return Verdict("wrong", "Wrong result", cell, f"Tried on other data, it {outcome}.")
+
+
+def not_calculated(cell: str) -> Verdict:
+    return Verdict("review", "Not calculated", cell, "The marker cannot calculate this formula, or one that it reads.")
 
 
 def _is_error(value: Scalar) -> bool:
@@ -99,7 +102,8 @@ def _is_beyond_the_engine(evidence: Evidence, index: int) -> bool:
     if value in _BEYOND_THE_ENGINE or any(map(has_unknown_function, formulas)):
         return True
     starts_wrong = index < len(evidence.area.columns) and (index == 0 or len(evidence.area.rows) > 1)
-    return _is_error(value) and starts_wrong and isinstance(stored, float) and stored != 0
+    failed = evidence.stored.numbers[np.isnan(evidence.found.numbers)]  # a program that stores nothing leaves zeros
+    return bool(_is_error(value) and starts_wrong and np.isfinite(failed).all() and failed.any())
 
 
 def _named(evidence: Evidence, wrong: NDArray[np.bool_], index: int) -> str | None:
@@ -114,7 +118,7 @@ def _named(evidence: Evidence, wrong: NDArray[np.bool_], index: int) -> str | No
     part = np.s_[:, column : column + 1] if evidence.name.key in _TABLES else np.s_[:, :]
     is_stuck = np.array_equal(found[part][wrong[part]], evidence.stored.numbers[part][wrong[part]])
     if isinstance(value, float) and (not _REFERENCE.search(formula) if formula else is_stuck):
-        return "Typed or pasted numbers"
+        return TYPED
     with np.errstate(all="ignore"):
         for mistake, numbers in _usual_mistakes(evidence):
             alike = evidence.agrees_with(numbers) | (np.isnan(numbers) & np.isnan(found))

@@ -16,7 +16,7 @@ _ARRAY = re.compile(rb'<f (?=[^>]*t="array")[^>]*ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _RANGE = re.compile(r"'?([^!]+?)'?!(\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)")
 _LINK = re.compile(r"(?<![\w\[])\[\d+\]|\[[^]]*\.xl\w+\]", re.IGNORECASE)
 # Signs of a formula that needs care. Each is sought alone, which is ten times as fast as all at once.
-_SIGNS = (rb"-\s*\(", rb"SUMPRODUCT", rb"sumproduct", rb"MMULT", rb"mmult", rb'"array"', rb"ARRAY", rb"__xludf", rb"\[")
+_SIGNS = rb'-\s*\( SUMPRODUCT sumproduct MMULT mmult COUNTIF "array" ARRAY __xludf \['.split()
 
 
 class Rewording:

@@ -36,6 +36,7 @@ class Unpacked:
     path: Path
     has_links: bool
     carrying: list[Place]
+    was_calculated: bool  # by the program that saved it, so that its stored values can be believed
 
 
 def unpack(source: Path, target: Path) -> Unpacked:
@@ -61,7 +62,8 @@ def unpack(source: Path, target: Path) -> Unpacked:
     with ZipFile(target, "w") as copy:
         for name, xml in (parts | cleaned).items():
             copy.writestr(name, xml)
-    return Unpacked(target, has_links or rewording.has_links, rewording.carrying)
+    was_calculated = not re.search(rb'fullCalcOnLoad="(1|true)', parts["xl/workbook.xml"])
+    return Unpacked(target, has_links or rewording.has_links, rewording.carrying, was_calculated)
 
 
 def _cells_alone(xml: bytes) -> bytes:
