@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 from classroom.pupil import CREDIT, Pupil, change, grades, make_class
 from classroom.test_class import CANVAS, MOODLE
+from classroom.test_each_family import class_of
 from support import ROOT, Opened, run
 
 from xlbuild.classroom.grading import Request, grade_class
@@ -145,7 +146,7 @@ def test_with_no_roster_students_name_themselves(tmp_path):
 
 
 def test_a_single_file_with_a_wrong_id_or_none_is_flagged(tmp_path):
-    course = make_class(tmp_path, "--single-file")
+    course = class_of(tmp_path, "logit", "--single-file")
     files = {
         "007.xlsx": work_of(course, "007", tmp_path, {"StudentID": ["7"]}),
         "s2.xlsx": (course / "students" / "worksheet.xlsx").read_bytes(),
@@ -188,7 +189,7 @@ def test_both_commands_report_their_progress(tmp_path):
     hand_out(recipe_for(CREDIT, {"rows": 60}), tmp_path / "roster.csv", tmp_path / "c", lambda *now: seen.append(now))
     grade_class(Request(tmp_path / "c", tmp_path / "c" / "keys", tmp_path / "m"), lambda *now: seen.append(now))
     assert [share for stage, share in seen if stage == "Writing"] == [n / 10 for n in range(1, 11)]
-    assert [share for stage, share in seen if stage == "Marking"] == [n / 5 for n in range(1, 6)]
+    assert [share for stage, share in seen if stage == "Marking"] == [None, *(n / 5 for n in range(1, 6))]
     assert {row["score"] for row in grades(tmp_path / "m").values()} == {"25"}
 
 

@@ -51,7 +51,7 @@ def leaks(worksheet, key, course):
     [
         (None, []),
         (None, ["--mode", "exam"]),
-        (None, ["--single-file"]),
+        ("logit", ["--single-file"]),
         ("probit", []),
         ("multinomial", []),
         ("multinomial-probit", []),

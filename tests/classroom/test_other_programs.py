@@ -6,7 +6,8 @@ import subprocess
 from zipfile import ZipFile
 
 import pytest
-from classroom.pupil import CREDIT, ROWS, Pupil, grades, lost, make_class, marked
+from classroom.pupil import CREDIT, ROWS, Pupil, grades, lost, marked
+from classroom.test_each_family import class_of
 from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
@@ -54,7 +55,7 @@ def test_what_libreoffice_gets_right_and_the_engine_does_not_is_left_for_review(
 
 def test_libreoffice_draws_the_sample_that_the_marker_expects(tmp_path):
     need_program("soffice")
-    course = make_class(tmp_path, "--single-file", roster=None)
+    course = class_of(tmp_path, "logit", "--single-file", roster=None, rows=ROWS)
     pupil = Pupil(course / "students" / "worksheet.xlsx", tmp_path / "work.xlsx")
     pupil.type("StudentID", "a.b-07@example.org")
     resaved = convert_in_libreoffice(pupil.save(), tmp_path / "office")

@@ -67,12 +67,12 @@ def test_a_link_to_a_key_is_not_followed(course, tmp_path):
 def test_a_formula_without_end_is_stopped(course, tmp_path, monkeypatch, capsys):
     (tmp_path / "in").mkdir()
     pupil = Pupil(course / "keys" / "007.xlsx", tmp_path / "in" / "007.xlsx")
-    pupil.fill("Model!P10:P3000", "=SUMPRODUCT(_xlfn.SEQUENCE(1000,1000)*A10)")
+    pupil.fill("Model!P10:P1000", "=SUMPRODUCT(_xlfn.SEQUENCE(1000,1000)*A10)")
     pupil.save()
     Pupil(course / "keys" / "s2.xlsx", tmp_path / "in" / "s2.xlsx").save()
-    monkeypatch.setattr(grading, "LIMITS", Limits(seconds=4))
+    monkeypatch.setattr(grading, "LIMITS", Limits(seconds=3))
     assert run("grade", course, tmp_path / "in", "-o", tmp_path / "marks") == 0
-    assert "007.xlsx, because it took over 4 seconds" in capsys.readouterr().out
+    assert "007.xlsx, because it took over 3 seconds" in capsys.readouterr().out
     assert grades(tmp_path / "marks")["s2"]["score"] == "25"
 
 

@@ -45,7 +45,8 @@ class FormulaMarker:
         return self._verdicts
 
     def _try(self, submission: Submission, pending: list[Task], left_out: Sequence[Ref]) -> None:
-        self._is_sound &= all([self._put_right(submission, ref) for ref in _INPUTS])  # noqa: C419
+        for ref in _INPUTS:
+            self._is_sound &= self._put_right(submission, ref)
         for ref in self._given:
             if ref not in left_out:
                 self._put_right(submission, ref)

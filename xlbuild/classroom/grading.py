@@ -109,6 +109,7 @@ def _mark_all(
 ) -> list[Work]:
     works = [Work(arrival.upload, arrival.problem) for arrival in arrivals]
     positions = [position for position, arrival in enumerate(arrivals) if not arrival.problem]
+    report("Marking", None)
     for done, (number, work) in enumerate(in_workers(start, [arrivals[at] for at in positions], LIMITS), start=1):
         at = positions[number]
         works[at] = Work(arrivals[at].upload, work.reason) if isinstance(work, Failure) else work
