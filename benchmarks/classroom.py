@@ -34,12 +34,12 @@ MISTAKES = {
 NO_FORMULAS = {rb"<f( [^>]*)?(/>|>[^<]*</f>)": b""}
 
 
-def seconds(work: Callable[[], object], runs: int = 1) -> float:
+def seconds(work: Callable[[], object], runs: int = 1, clock: Callable[[], float] = time.perf_counter) -> float:
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times)
 
 
@@ -75,9 +75,9 @@ def main(folder: Path) -> None:
     }
     print("| Submission | Tasks lost | Marking | ironcalc's load | Ratio |\n|---|--:|--:|--:|--:|")
     for name, path in submissions.items():
-        mark = partial(marker.mark, Upload(name), path)
+        mark, load = partial(marker.mark, Upload(name), path), partial(ironcalc.load_from_xlsx, str(path))
         lost = sum(verdict.state != "right" for verdict in mark().verdicts.values())
-        ours, theirs = seconds(mark, 3), seconds(partial(ironcalc.load_from_xlsx, str(path)), 3)
+        ours, theirs = (seconds(work, 5, time.process_time) for work in (mark, load))
         print(f"| {name} | {lost} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f} |")
 
 

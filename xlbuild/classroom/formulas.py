@@ -10,7 +10,7 @@ import numpy as np
 
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
-from xlbuild.classroom.mistakes import Evidence, diagnose
+from xlbuild.classroom.mistakes import BEYOND_DOUBT, Evidence, diagnose
 from xlbuild.classroom.submission import Reading, Submission
 from xlbuild.classroom.tasks import NEW_CASE, SOLVER, Task
 from xlbuild.classroom.trial import Trial
@@ -55,19 +55,15 @@ class FormulaMarker:
             if any(verdict is not RIGHT for verdict in self._verdicts.values()):
                 self._mend(submission, mended, pending)
             submission.calculate()
-            unsettled = self._failing(submission, pending)
-            if any(not _untouched(submission, task) for task in unsettled):
-                submission.settle(*(ref for task in unsettled for ref in task.ranges if ref is not names.WEIGHT_MATRIX))
-                unsettled = self._failing(submission, unsettled)
+            self._verdicts |= {task.id: RIGHT for task in pending if self._is_right(submission, task)}
+            unsettled = [task for task in pending if task.id not in self._verdicts]
             self._verdicts |= {task.id: fault for task in unsettled if (fault := _untouched(submission, task))}
-            if unsettled and unsettled[0].id not in self._verdicts:
-                self._verdicts[unsettled[0].id] = self._fault(submission, unsettled[0])
+            if unsettled and (first := unsettled[0]).id not in self._verdicts:
+                fault = self._fault(submission, first)
+                if fault.mistake not in BEYOND_DOUBT and submission.settle(*first.ranges):
+                    fault = RIGHT if self._is_right(submission, first) else self._fault(submission, first)
+                self._verdicts[first.id] = fault
             pending = [task for task in unsettled if task.id not in self._verdicts]
-
-    def _failing(self, submission: Submission, tasks: Sequence[Task]) -> list[Task]:
-        """The others are marked right."""
-        self._verdicts |= {task.id: RIGHT for task in tasks if self._is_right(submission, task)}
-        return [task for task in tasks if task.id not in self._verdicts]
 
     def _put_right(self, submission: Submission, ref: Ref) -> bool:
         return submission.write(ref, self._truth[ref.key])

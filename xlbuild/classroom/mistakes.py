@@ -42,6 +42,8 @@ _EXPLANATIONS = {
     "Unlocked reference": "The first cell is right, but a reference moved as you filled. Lock it with $ signs.",
     "TRUE or FALSE": "It gives TRUE or FALSE, which SUMPRODUCT and MMULT do not read as 1 or 0. Use IF.",
 }
+# Values that an engine's late recalculation could not have given.
+BEYOND_DOUBT = _EXPLANATIONS.keys() - {"Locked reference", "Unlocked reference", NOT_DONE, "Not filled to the end"}
 
 
 @dataclass(frozen=True)

@@ -16,21 +16,23 @@ _ARRAY = re.compile(rb'<f (?=[^>]*t="array")[^>]*ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _RANGE = re.compile(r"'?([^!]+?)'?!(\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)")
 _LINK = re.compile(r"(?<![\w\[])\[\d+\]|\[[^]]*\.xl\w+\]", re.IGNORECASE)
 # Signs of a formula that needs care. Each is sought alone, which is ten times as fast as all at once.
-_SIGNS = rb'-\s*\( SUMPRODUCT sumproduct MMULT mmult COUNTIF "array" ARRAY __xludf \['.split()
+_SIGNS = (b"-(", b"- (", b"SUMPRODUCT", b"sumproduct", b"MMULT", b"mmult", b"COUNTIF", b"rray", b"RRAY", b"__xl", b"[")
 
 
 class Rewording:
     def __init__(self, sheets: Mapping[str, bytes], names: Mapping[str, str]) -> None:
         ranges = [(name, target) for name, target in names.items() if _RANGE.fullmatch(target)][:MOST_NAMES]
         self._sheets, self._ranges = sheets, {name.casefold(): target for name, target in ranges}
-        self._signs = [*_SIGNS, *(re.escape(name.encode()) for name, _ in ranges)]
+        self._signs = [*_SIGNS, *(name.encode() for name, _ in ranges)]
         self._spills = cache(self._find_spills)
         self.has_links = False
         self.carrying: list[Place] = []  # formulas that must be entered again, to work on ranges
 
     def sheet(self, name: str) -> bytes:
         xml = self._sheets[name]
-        starts = {xml.rfind(b"<c ", 0, hit.end()) for sign in self._signs for hit in re.finditer(sign, xml)}
+        last = xml.rfind(b"</f>")  # in a filled range, only the first cell has the formula's text
+        signs = (re.compile(re.escape(sign)) for sign in self._signs if xml.find(sign, 0, last) >= 0)
+        starts = {xml.rfind(b"<c ", 0, hit.end()) for sign in signs for hit in sign.finditer(xml, 0, last)}
         pieces, done = [], 0
         for found in filter(None, (_FORMULA.match(xml, start) for start in sorted(starts - {-1}))):
             pieces += [xml[done : found.start(3)], escape(self._formula(name, found), quote=False).encode()]

@@ -99,13 +99,16 @@ class Submission:
     def calculate(self) -> None:
         self._model.evaluate()
 
-    def settle(self, *watched: Ref) -> None:
-        """After `calculate`. ironcalc gives an array's old values to a formula that reads past its first cell."""
-        before = None
-        for _ in range(_MOST_PASSES):
-            if before == (before := [reading and reading.cells for reading in map(self.read, watched)]):
-                return
+    def settle(self, *watched: Ref) -> bool:
+        """Calculate again until these stop changing, and say whether they did.
+
+        ironcalc gives an array's old values to a formula that reads it before its first cell is calculated.
+        """
+        states = [[reading and reading.cells for reading in map(self.read, watched)]]
+        while len(states) < 2 or (states[-1] != states[-2] and len(states) < _MOST_PASSES):
             self.calculate()
+            states.append([reading and reading.cells for reading in map(self.read, watched)])
+        return states[-1] != states[0]
 
     def read(self, name: Ref) -> Reading | None:
         if (area := self.area(name)) is None:
