@@ -29,9 +29,9 @@ def folder(tmp_path, monkeypatch):
     loans().to_csv("loans.csv", index=False)
 
 
-@pytest.mark.parametrize("name", examples.recipes())
+@pytest.mark.parametrize("name", [*examples.recipes(), "paste-your-data"])
 def test_the_committed_workbook_is_current(name):
-    assert run("example", name) == 0
+    assert run(*["example", name] if name in examples.recipes() else ["blank", "-o", f"output/{name}.xlsx"]) == 0
     fresh, committed = (read_stored(folder / "output" / f"{name}.xlsx") for folder in (Path(), ROOT))
     assert fresh.names == committed.names
     for ours, theirs in zip(fresh.sheets.values(), committed.sheets.values(), strict=True):

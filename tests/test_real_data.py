@@ -43,7 +43,8 @@ def test_against_r(case, tmp_path):
     stored = Opened(path)
     agrees_with_r(stored, case)
     refitted = edited(path, tmp_path / "b.xlsx", {"SolverCells": 9, "CoefficientSource": "Newton"})
-    for engine in ("libreoffice", "ironcalc"):
+    # LibreOffice takes over a minute on each of the two largest.
+    for engine in ["ironcalc"] if stored["Observations"] > 10_000 else ["ironcalc", "libreoffice"]:
         agrees_with_r(Opened(refitted, engine), case)
 
 

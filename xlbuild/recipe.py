@@ -39,7 +39,7 @@ _TAKES = {
 
 
 class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """docs/recipes.md says what each key means."""
+    """docs/reference.md and docs/recipes.md say what each key means."""
 
     formula: str
     data: str | None = None

@@ -85,10 +85,9 @@ def agrees(book, frame, event=None, off=None, link="Logit"):
     on = [0, *(k for k in range(1, frame.shape[1]) if k - 1 != off)]
     design = sm.add_constant(x).iloc[:, on]
     with np.errstate(all="ignore"):
+        truth = sm.GLM(y * 1.0, design, sm.families.Binomial(getattr(sm.families.links, link)())).fit(tol=1e-14)
         if link == "Logit":  # GLM holds probabilities off 0 and 1, which misweights wild outliers
-            truth = sm.Logit(y * 1.0, design).fit(disp=0, tol=1e-12)
-        else:
-            truth = sm.GLM(y * 1.0, design, sm.families.Binomial(sm.families.links.Probit())).fit(tol=1e-14)
+            truth = sm.Logit(y * 1.0, design).fit(truth.params, disp=0, tol=1e-12)
         errors, aic, p = truth.bse.tolist(), truth.aic, truth.predict(design)
     pearson = np.where(y, (1 - p) / p.where(y, 1), p / (1 - p.where(~y, 0))).sum()
     assert book["Status"].startswith("OK:"), book["Status"]

@@ -111,9 +111,10 @@ def test_the_objective_stays_finite(video):
 
 def test_an_optimiser_that_sees_only_solvers_cells_climbs_to_the_maximum(video):
     sheet = Sheet(video)
-    # The objective reads none of the other sheets, which are most of each trial's time.
-    for number in range(3, len(sheet.model.get_worksheets_properties())):
-        sheet.model.range_clear_all(number, 1, 1, *((509, 501) if number == 3 else (650, 40)))
+    # The objective does not read these, which are most of each trial's time.
+    for number, each in enumerate(sheet.model.get_worksheets_properties()):
+        if each["name"] not in ("Data", "Model", "Predict"):
+            sheet.model.range_clear_all(number, 1, 1, *((509, 501) if each["name"] == "Weights" else (650, 45)))
     found = minimize(lambda b: -sheet.log_likelihood(b), np.zeros(6), method="BFGS", options={"gtol": 1e-3})
     whole = Sheet(video)
     assert round(whole.log_likelihood(found.x), 2) == -233.24

@@ -55,7 +55,7 @@ def test_the_binned_auc_is_close_and_says_so(kind, tmp_path):
         tmp_path / "a.xlsx"
     )
     single = frame.loc[frame.index.repeat(frame.n)]
-    book = Opened(tmp_path / "a.xlsx", "ironcalc")
+    book = Opened(tmp_path / "a.xlsx", "libreoffice" if kind == "few patterns" else "ironcalc")
     assert book["AreaUnderRoc"] == pytest.approx(auc(single.y, single.x), abs=1e-4)
     assert book["AreaUnderRoc"] == pytest.approx(Opened(tmp_path / "a.xlsx")["AreaUnderRoc"], abs=1e-12)
     assert "AUC (binned)" in book.text("Validation")

@@ -10,6 +10,7 @@ from zipfile import BadZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from xlbuild.data.files import SPREADSHEET_SIGNATURES
 from xlbuild.data.header import ROWS_SEARCHED, Header, find_header
 from xlbuild.data.spelling import folded, tidy
 from xlbuild.data.spreadsheet import require_sane_size
@@ -19,7 +20,6 @@ from xlbuild.textfile import as_text as decoded
 from xlbuild.textfile import encoding_of, read_bytes
 
 LARGEST = 20_000_000  # bytes
-_SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def read_listing(path: Path, wanted: Collection[str]) -> Listing:
     if path.is_file() and path.stat().st_size > LARGEST:
         raise InputError(f"{path.name} is larger than the limit of {LARGEST // 10**6} MB for a list of students.")
     data = read_bytes(path)
-    grids = _tabs(data, path.name) if data.startswith(_SPREADSHEET_SIGNATURES) else _splittings(data, path.name)
+    grids = _tabs(data, path.name) if data.startswith(SPREADSHEET_SIGNATURES) else _splittings(data, path.name)
     readings = [
         Listing(path.name, rows, find_header(rows[:ROWS_SEARCHED], wanted), delimiter, data.startswith(codecs.BOM_UTF8))
         for delimiter, rows in grids

@@ -5,11 +5,7 @@ hold them: a name may be added, but never changed.
 """
 
 from xlbuild.formula import Ref
-
-
-def defined(name: str) -> Ref:
-    return Ref(name, defined=True)
-
+from xlbuild.sheets.names import defined
 
 STUDENT_ID = defined("StudentID")
 STUDENT_NAME = defined("StudentName")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlbuild.classroom.names import defined
 from xlbuild.classroom.tasks import Task
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Ref
 from xlbuild.sheets import names
+from xlbuild.sheets.names import defined
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,7 @@ from xlbuild.classroom.names import STUDENT_ID
 from xlbuild.classroom.population import Population, Sample
 from xlbuild.errors import InputError
 from xlbuild.formula import Expr, Place, Ref, Values
-from xlbuild.formula.functions import IF, IFERROR, INDEX, LEN, SUMPRODUCT
-from xlbuild.formula.nodes import Function, Reach
-from xlbuild.formula.operations import arithmetic, textual
-from xlbuild.formula.values import as_text
+from xlbuild.formula.functions import FIND, IF, IFERROR, INDEX, LEN, MID, MOD, SUMPRODUCT, TRIM, UPPER
 from xlbuild.sheets.frame import HEADER_ROW, Grid, heading, repeat_header
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book, Sheet
@@ -28,12 +25,6 @@ DRAW, POOL = "Draw", "Pool"
 LARGEST_POOL, LONGEST_ID = 20_000, 64
 ALPHABET = string.digits + string.ascii_uppercase + "@._-+/ "
 DRAWN = Ref("drawn rows")  # the sample's rows of the pool, and then the new case's
-
-MOD = Function("MOD", arithmetic(np.mod), Reach.SCALAR)
-MID = Function("MID", textual(lambda text, at, count: as_text(text)[int(at) - 1 :][: int(count)]), Reach.SCALAR)
-FIND = Function("FIND", textual(lambda part, text: text.find(part) + 1 or np.nan), Reach.SCALAR)
-TRIM = Function("TRIM", textual(lambda text: " ".join(filter(None, as_text(text).split(" ")))), Reach.SCALAR)
-UPPER = Function("UPPER", textual(lambda text: as_text(text).upper()), Reach.SCALAR)
 
 
 def find_core(population: Population) -> list[int]:

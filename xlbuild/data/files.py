@@ -15,7 +15,7 @@ from xlbuild.recipe import Recipe
 from xlbuild.textfile import read_bytes
 
 MOST_ROWS = 1_048_567  # Excel's, less the sheets' nine rows of heading
-_SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
 
 def table_for(recipe: Recipe, frame: pd.DataFrame | None, wanted: Collection[str]) -> Table:
@@ -47,5 +47,5 @@ def _read_file(path: Path, wanted: Collection[str], recipe: Recipe) -> Table:
         raise InputError(f"{path.name} is empty.")
     if data.lstrip()[:20].lower().startswith((b"<html", b"<table", b"<!doctype", b"<?xml")):
         raise InputError(f"{path.name} is a web page or XML, whatever its name. Open it in Excel and save it as .xlsx.")
-    read = read_spreadsheet if data.startswith(_SPREADSHEET_SIGNATURES) else read_delimited
+    read = read_spreadsheet if data.startswith(SPREADSHEET_SIGNATURES) else read_delimited
     return replace(read(data, path.name, wanted, recipe), sha256=hashlib.sha256(data).hexdigest())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -40,10 +40,14 @@ def _require_replaceable(path: Path, inputs: Sequence[Path], force: bool) -> Non
         )
 
 
-@contextmanager
-def replacing(path: Path, inputs: Sequence[Path] = (), force: bool = False) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it is complete."""
+def replacing(path: Path, inputs: Sequence[Path] = (), force: bool = False) -> AbstractContextManager[IO[bytes]]:
     require_replaceable(path, inputs, force)
+    return drafting(path)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is complete."""
     try:
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
