@@ -91,3 +91,13 @@ def test_the_same_input_gives_the_same_bytes_in_a_file_object(tmp_path):
     xlbuild.fit(loans(), FORMULA).save(buffer := BytesIO())
     xlbuild.fit(loans(), FORMULA).save(str(tmp_path / "a.xlsx"))
     assert buffer.getvalue() == (tmp_path / "a.xlsx").read_bytes()
+
+
+@pytest.mark.parametrize("rare", [False, True])
+def test_a_large_fit_that_starts_from_a_sample_or_cannot(rare):
+    frame = loans(60_000).assign(rare=lambda d: d.index.isin(range(1, 17)) * 1)  # the sample misses all of these
+    formula = "default ~ age + income" + " + rare" * rare
+    fit, truth = xlbuild.fit(frame, formula), smf.logit(formula, frame).fit(disp=0, tol=1e-12)
+    assert fit.coefficients.coefficient.tolist() == pytest.approx(truth.params.tolist(), rel=1e-9)
+    assert fit.coefficients.std_error.tolist() == pytest.approx(truth.bse.tolist(), rel=1e-9)
+    assert 3 <= fit._fitted.trials <= truth.mle_retvals["iterations"]

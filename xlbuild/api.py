@@ -10,7 +10,6 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from xlbuild.blank import describe_blank
 from xlbuild.data.cases import read_cases
 from xlbuild.data.design import design_matrix
 from xlbuild.data.table import Table
@@ -155,6 +154,8 @@ def save_blank(
     output: PathLike | IO[bytes], *, model: str = "logit", rows: int = 2000, predictors: int = 12, force: bool = False
 ) -> None:
     """Write a workbook to paste a table into, with room for so many rows and predictors."""
+    from xlbuild.blank import describe_blank  # no other workbook need wait for it
+
     _save(describe_blank(model, rows, predictors), output, [], force, lambda share: None)
 
 

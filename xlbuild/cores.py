@@ -28,5 +28,6 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterabl
     """In order. It pays where `work` is mostly numpy, which lets go of the interpreter."""
     if (count := min(len(items), os.cpu_count() or 1, MOST_THREADS)) == 1:
         return map(work, items)
-    with ThreadPoolExecutor(count) as pool:
-        return list(pool.map(work, items))
+    with ThreadPoolExecutor(count) as pool:  # a run of items each, since every hand-over costs
+        runs = (items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count))
+        return [result for run in pool.map(lambda run: list(map(work, run)), runs) for result in run]

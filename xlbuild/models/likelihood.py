@@ -15,7 +15,7 @@ from xlbuild.cores import Result, in_threads
 Floats = NDArray[np.float64]
 
 NORMAL_PRECISION = 1e-7  # programs' NORMSDIST differ in the tenth digit, and differences of it lose more
-BLOCK_CELLS = 200_000  # of the design at a time, which stay in the processor's cache
+BLOCK_CELLS = 280_000  # of the design at a time, which stay in the processor's cache
 
 
 class Derivatives(NamedTuple):
@@ -52,7 +52,7 @@ class Likelihood(ABC):
         return np.zeros(len(self.labels))
 
     def over_blocks(self, work: Callable[[slice], Result]) -> Iterable[Result]:
-        size = min(max(4096, BLOCK_CELLS // self.design.shape[1]), 12_500)
+        size = min(max(4096, BLOCK_CELLS // self.design.shape[1]), 25_000)
         quietly = np.errstate(all="ignore")(work)  # a trial may overflow, and each thread has its own setting
         return in_threads(quietly, [slice(first, first + size) for first in range(0, len(self.design), size)])
 
@@ -100,11 +100,11 @@ class Binary(Likelihood):
 
 
 def weighted_gram(design: Floats, weights: Floats) -> Floats:
-    """X'WX for a diagonal W."""
+    """X'WX for a diagonal W. By np.dot, since @ keeps other threads waiting when its result is small."""
     if weights.min() < 0:
-        return (design.T * weights) @ design
+        return np.asarray(np.dot(design.T * weights, design))
     halved = design.T * np.sqrt(weights)  # numpy multiplies a matrix by its own transpose in half the work
-    return halved @ halved.T
+    return np.asarray(np.dot(halved, halved.T))
 
 
 def log_density(x: Floats) -> Floats:

@@ -48,19 +48,19 @@ class MultinomialLogit(Unordered):
 
     def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:
         """The slope in z_j is y_j - p_j, and block (j, l) of the information is X'WX with W = p_j (δ_jl - p_l)."""
-        design, weights, count = self.design[rows].T, self.weights[rows], len(self.equations)
+        design, weights, count = np.ascontiguousarray(self.design[rows].T), self.weights[rows], len(self.equations)
         shifted = self.indexes(design.T, parameters)
         shifted -= shifted.max(axis=0)
         odds, chosen = np.exp(shifted), np.arange(len(self.levels))[:, None] == self.outcomes[rows]
         total = odds.sum(axis=0)
         p, rooted = odds[self.equations] / total, design * np.sqrt(weights)
         scaled = (p[:, None] * rooted).reshape(-1, len(weights))  # a band of rows for each equation
-        own = (scaled @ rooted.T).reshape(count, len(design), -1)
-        information = -(scaled @ scaled.T).reshape(count, len(design), count, -1)
+        own = np.dot(scaled, rooted.T).reshape(count, len(design), -1)
+        information = -np.dot(scaled, scaled.T).reshape(count, len(design), count, -1)
         information[range(count), :, range(count)] += own
         return Derivatives(
             float(weights @ (np.einsum("ji,ji->i", shifted, chosen) - np.log(total))),
-            (((chosen[self.equations] - p) * weights) @ design.T).ravel(),
+            np.dot((chosen[self.equations] - p) * weights, design.T).ravel(),
             information.reshape(len(parameters), -1),
         )
 
