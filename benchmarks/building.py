@@ -18,6 +18,8 @@ def commands() -> None:
     theirs, their_memory = process(sys.executable, ROOT / "benchmarks" / "tutorial_peer.py", data, "peer.xlsx")
     note = f"{memory:.0f} MB; the peer {their_memory:.0f} MB"
     report("`xlbuild example`", ours, "statsmodels and XlsxWriter", theirs, note)
+    plain, _ = process(*XLBUILD, "example", "--sheets", "none", "-o", "ours.xlsx")
+    report("`xlbuild example --sheets none`", plain, "the same", theirs)
     pandas, _ = process(sys.executable, "-c", "import pandas")
     report("`xlbuild --help`", process(*XLBUILD, "--help")[0], "`import pandas`", pandas)
 

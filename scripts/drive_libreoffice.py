@@ -103,6 +103,7 @@ if __name__ == "__main__":
                 user = User(desktop, job["file"])
                 for action, *arguments in job["steps"]:
                     getattr(user, action)(*arguments)
+                user.book.close(True)  # or its lock file stays
             finally:
                 desktop.terminate()
     print(json.dumps(user.found))

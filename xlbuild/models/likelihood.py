@@ -15,7 +15,7 @@ from xlbuild.cores import Result, in_threads
 Floats = NDArray[np.float64]
 
 NORMAL_PRECISION = 1e-7  # programs' NORMSDIST differ in the tenth digit, and differences of it lose more
-BLOCK_CELLS = 280_000  # of the design at a time, which stay in the processor's cache
+BLOCK_CELLS = 200_000  # of the design at a time, which stay in the processor's cache
 
 
 class Derivatives(NamedTuple):
@@ -52,7 +52,7 @@ class Likelihood(ABC):
         return np.zeros(len(self.labels))
 
     def over_blocks(self, work: Callable[[slice], Result]) -> Iterable[Result]:
-        size = min(max(4096, BLOCK_CELLS // self.design.shape[1]), 25_000)
+        size = min(max(4096, BLOCK_CELLS // self.design.shape[1]), 12_500)
         quietly = np.errstate(all="ignore")(work)  # a trial may overflow, and each thread has its own setting
         return in_threads(quietly, [slice(first, first + size) for first in range(0, len(self.design), size)])
 

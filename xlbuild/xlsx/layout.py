@@ -41,7 +41,8 @@ def set_up_sheet(worksheet: Worksheet, sheet: Sheet, widths: Mapping[int, float]
 
 def _set_up_printing(worksheet: Worksheet, sheet: Sheet, width: float) -> None:
     worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    worksheet.page_setup.orientation = "portrait" if width <= WIDEST_UPRIGHT else "landscape"
+    is_upright = width <= WIDEST_UPRIGHT or sheet.charts  # a short page would cut a chart in two
+    worksheet.page_setup.orientation = "portrait" if is_upright else "landscape"
     worksheet.page_setup.fitToWidth, worksheet.page_setup.fitToHeight = 1, 0
     worksheet.page_margins = PageMargins(left=0.5, right=0.5, top=0.5, bottom=0.5)
     if sheet.printed:
