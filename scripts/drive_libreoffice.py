@@ -58,11 +58,11 @@ class User:
 
     def paste(self, rows):
         """By way of a spare sheet: LibreOffice takes a copy in one go, and typed cells one at a time."""
-        self.book.Sheets.insertNewByName("Clipboard", self.book.Sheets.Count)
+        if not self.book.Sheets.hasByName("Clipboard"):
+            self.book.Sheets.insertNewByName("Clipboard", self.book.Sheets.Count)
         area = self.book.Sheets.getByName("Clipboard").getCellRangeByPosition(0, 0, len(rows[0]) - 1, len(rows) - 1)
         area.setDataArray([["" if cell is None else cell * 1 for cell in row] for row in rows])
         self.sheet.copyRange(self.cells("B9").CellAddress, area.RangeAddress)
-        self.book.Sheets.removeByName("Clipboard")
 
     def type(self, name, offset, value):
         self.named(name).getCellByPosition(0, offset).setFormula(str(value))

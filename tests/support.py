@@ -1,10 +1,13 @@
 """What the tests share: outside programs, real data, and editing a workbook as a user would."""
 
+import atexit
 import json
 import os
 import re
 import shutil
+import tempfile
 from collections import defaultdict
+from functools import cache
 from itertools import repeat
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -16,7 +19,7 @@ import pytest
 from openpyxl.utils import coordinate_to_tuple
 
 from xlbuild import cli
-from xlbuild.check.engines import ENGINES
+from xlbuild.check.engines import ENGINES, convert_in_libreoffice
 from xlbuild.check.stored import Error, positions, read_stored
 from xlbuild.xlsx.package import write
 
@@ -61,13 +64,30 @@ def save(book, path):
     return path
 
 
+@cache
+def _office_folder():
+    atexit.register(shutil.rmtree, folder := Path(tempfile.mkdtemp()), ignore_errors=True)
+    return folder
+
+
+def _with_libreoffice(path):
+    """With one profile for all of a worker's tests, since making it is half of a start."""
+    converted = convert_in_libreoffice(path, _office_folder())
+    book = Opened(converted)
+    converted.unlink()
+    return book.read
+
+
+_ENGINES = ENGINES | {"libreoffice": _with_libreoffice}
+
+
 class Opened:
     """A workbook's values by defined name: as stored, or as an engine recalculates them."""
 
     def __init__(self, path, engine="stored"):
         need_engine(engine)
         self.book = read_stored(path)
-        self.read = self._stored if engine == "stored" else ENGINES[engine](path)
+        self.read = self._stored if engine == "stored" else _ENGINES[engine](path)
 
     def _stored(self, sheet, row, column):
         return self.book.sheets[sheet].values.get((row, column))

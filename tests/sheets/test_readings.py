@@ -1,6 +1,8 @@
 """Results' effects, tests, limits and sentences, against statsmodels or finite differences."""
 
 from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -211,3 +213,9 @@ def test_the_published_readings(tmp_path):
     p = fit.tables["prediction_limits"].Probability
     assert [f"{p.iloc[0]:.1%}", f"{p.iloc[1]:.2%}", f"{p.iloc[2]:.2%}"] == ["11.5%", "11.69%", "15.72%"]
     assert fit.tables["base"].Value.round(4).tolist() == [0.1425, 0.1662]
+
+
+def test_the_largest_multinomial_probit_fits_excels_formulas():
+    frame = loans(100).assign(default=np.arange(100) % 7)
+    xlbuild.fit(frame, "default ~ age + owner", model="multinomial-probit").save(file := BytesIO())
+    assert b'name="Margins"' in ZipFile(file).read("xl/workbook.xml")

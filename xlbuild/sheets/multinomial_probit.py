@@ -127,8 +127,13 @@ class MultinomialProbit(Unordered):
     def add_for_slopes(self, grid: Grid, scope: Scope, bends: bool = False) -> None:
         """The density of a tie for first place, which is the same whichever of the tied outcomes it is seen from."""
         z, everyone = scope["z"], range(len(self.levels))
-        for first, *rest in [*combinations(everyone, 2), *(combinations(everyone, 3) if bends else ())]:
-            leads = [z[:, first].each - z[:, rival].each for rival in everyone if rival != first]
+        for first, *rest in sorted([*combinations(everyone, 2), *(combinations(everyone, 3) if bends else ())]):
+            if rest == [first + 1]:  # in cells of their own, or the sums would outgrow a formula
+                leads = [
+                    grid.add(f"{self.levels[first]} over {name}", z[:, first].each - z[:, rival].each, NUMBER).each
+                    for rival, name in enumerate(self.levels)
+                    if rival != first
+                ]
             density = self._derivative(leads, *(level - 1 for level in rest))
             header = "Tie: " + ", ".join(self.levels[level] for level in (first, *rest))
             grid.add(header, density, NUMBER, _tie(scope, first, *rest), "P" + "′" * len(rest))

@@ -86,7 +86,8 @@ def add_joint_tests(form: Form, fitted: Fitted) -> None:
 def _chi_square(grid: Grid, statistics: list[Expr], degrees: Content, name: Ref | None = None) -> Ref:
     statistic = grid.figures("Chi-square", statistics, CHI_SQUARE).each
     freedom = grid.add("Degrees of freedom", degrees, styles.FORMULA).each
-    return grid.figure("p-value", CHIDIST(statistic, freedom), P_VALUE, name)
+    # Near zero, the p-value would magnify the statistic's rounding.
+    return grid.figure("p-value", CHIDIST(IF(statistic < 1e-9, 0, statistic), freedom), P_VALUE, name)
 
 
 def _wald(positions: list[int], is_tested: Expr) -> Expr:
