@@ -37,6 +37,8 @@ class MultinomialProbit(Unordered):
                 f"A multinomial probit takes at most {MOST_LEVELS} outcomes, and there are {len(self.levels)}. "
                 "Merge some in a recipe, or use --model multinomial."
             )
+        if len(self.levels) > 5:  # with fewer nodes the likelihood can disagree with its score, and Newton stalls
+            self.node_count = max(self.node_count, 24)
         return super().start()
 
     def sharpen(self, parameters: Floats) -> bool:
