@@ -61,7 +61,7 @@ class Fitted:
 
     @property
     def has_empty_rows(self) -> bool:
-        return self.is_blank or self.recipe.spare_rows > 0
+        return self.recipe.spare_rows > 0
 
     @property
     def is_binary(self) -> bool:

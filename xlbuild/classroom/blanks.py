@@ -82,7 +82,7 @@ def set_as_tasks(book: Book, tasks: Sequence[Task]) -> Book:
 def _waiting(book: Book, open_blocks: set[str]) -> dict[str, list[Ref]]:
     """For each given formula that rests on cells still to fill, the last cells of the nearest of those."""
     parts = {key: leaves(book, Ref(key)) for key in book.spans}
-    blocks = {block.key: block for sheet in book.sheets.values() for block in sheet.blocks}
+    blocks = book.blocks
     found: dict[str, dict[str, None]] = {key: {key: None} for key in open_blocks | {DRAWN.key}}
 
     def rests_on(key: str) -> dict[str, None]:

@@ -19,7 +19,7 @@ _FLOOR = -600  # the solved workbook asks whether a probability is possible by i
 
 def leaves(book: Book, *refs: Ref) -> list[Block]:
     """The blocks that make up some ranges."""
-    blocks = {block.key: block for sheet in book.sheets.values() for block in sheet.blocks}
+    blocks = book.blocks
 
     def parts(key: str) -> Iterator[Block]:
         if key in blocks:

@@ -50,7 +50,7 @@ def _rows(study: Study, cases: list[dict[str, Scalar]]) -> Rows:
 def _typical(column: Column, study: Study) -> Scalar:
     """The most frequent level, or the median."""
     values, weights = column.values[~column.blank], study.weights[~column.blank]
-    if column.kind == Kind.NUMBER and column not in study.case_inputs.listed:
+    if column in study.case_inputs.numbers:
         uneven = None if (weights == 1).all() else weights  # without them nothing need be sorted
         return float(np.quantile(values.numbers, 0.5, weights=uneven, method="inverted_cdf"))
     _, first, codes = np.unique(values.numbers, return_index=True, return_inverse=True)

@@ -53,6 +53,11 @@ class Inputs:
             self.other_rules | {node: rules for node, rules in other.other_rules.items() if rules},
         )
 
+    @property
+    def numbers(self) -> list[Column]:
+        """Those read as amounts, not as levels."""
+        return [column for column in self.columns if column.kind == Kind.NUMBER and column not in self.listed]
+
     def narrowed(self, nodes: Sequence[Node]) -> Inputs:
         """To what these factors read."""
         used = {name for node in nodes for name in node.columns()}

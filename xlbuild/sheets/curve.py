@@ -7,7 +7,7 @@ import numpy as np
 from xlbuild.data.columns import Column
 from xlbuild.data.inputs import OK
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Kind, Ref
+from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
     IF,
     IFERROR,
@@ -39,12 +39,12 @@ _SCOPE = case_scope("curve")
 
 
 def has_curve(fitted: Fitted) -> bool:
-    return bool(_numbers(fitted) or fitted.study.case_inputs.listed)
+    return bool(fitted.study.case_inputs.numbers or fitted.study.case_inputs.listed)
 
 
 def add_curve(form: Form, fitted: Fitted, family: Family, case: dict[str, Ref]) -> None:
     """`case` holds Predict's inputs, whose first row gives the other variables their values."""
-    numbers = _numbers(fitted)
+    numbers = fitted.study.case_inputs.numbers
     rows = POINTS if numbers else len(fitted.study.case_inputs.listed[0].levels)
     remark = "The Model sheet's formulas on the first case of Predict, as one of its variables changes."
     grid = working_sheet(form.sheet.book.sheets[NAME], rows, "The working for Predict's chart", remark)
@@ -55,11 +55,6 @@ def add_curve(form: Form, fitted: Fitted, family: Family, case: dict[str, Ref]) 
     chart = _along_a_number(form, grid, family, case) if numbers else _by_level(grid, family, case)
     form.room_for_charts()(chart)
     close_working_sheet(grid.sheet)
-
-
-def _numbers(fitted: Fitted) -> list[Column]:
-    inputs = fitted.study.case_inputs
-    return [column for column in inputs.columns if column.kind == Kind.NUMBER and column not in inputs.listed]
 
 
 def _add_points(grid: Grid, family: Family, case: dict[str, Ref], vary: Callable[[Column, Expr], Expr]) -> list[Ref]:
@@ -81,7 +76,7 @@ def _by_level(grid: Grid, family: Family, case: dict[str, Ref]) -> Chart:
 
 def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]) -> Chart:
     fitted, sheet = family.fitted, grid.sheet
-    numbers, number = _numbers(fitted), grid.headed[0][1]
+    numbers, number = fitted.study.case_inputs.numbers, grid.headed[0][1]
     variables, lowest, highest, position = (_SCOPE[each] for each in ("variables", "lowest", "highest", "position"))
     choice = form.add(
         "Variable",

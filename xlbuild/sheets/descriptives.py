@@ -1,7 +1,7 @@
 """The Describe sheet: the outcome, the numbers and the categories, before any model."""
 
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Kind, Ref
+from xlbuild.formula import Ref
 from xlbuild.formula.functions import SQRT
 from xlbuild.sheets import names
 from xlbuild.sheets.categories import add_counts, categories
@@ -49,9 +49,8 @@ def _outcome(form: Form, fitted: Fitted) -> Chart:
 
 def _numbers(form: Form, fitted: Fitted) -> None:
     """The raw numbers, then the terms that are calculated from them."""
-    study, inputs = fitted.study, fitted.study.case_inputs
-    raw = [column for column in inputs.columns if column.kind == Kind.NUMBER and column not in inputs.listed]
-    columns = [(column.name, Ref(column.ref.key)) for column in raw] + [
+    study = fitted.study
+    columns = [(column.name, Ref(column.ref.key)) for column in study.case_inputs.numbers] + [
         (each.label, names.DESIGN[:, k])
         for k, each in enumerate(study.predictors)
         if len(each.parts) == 1 and each.parts[0].level is None and each.term[0].kind != "column"

@@ -16,6 +16,7 @@ from xlbuild.sheets.effects import Change, Moved, Slope, effects_of
 from xlbuild.sheets.family import MODEL, Family, Scope, Slopes, weighted_sums
 from xlbuild.sheets.frame import P_VALUE, UNAVAILABLE, Form, Grid, close_working_sheet, or_unavailable, working_sheet
 from xlbuild.sheets.names import COEFFICIENTS, DESIGN, OBSERVATIONS, ROW_WEIGHT
+from xlbuild.sheets.significance import LAST_COLUMN
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.styles import FITTING
 
@@ -194,7 +195,7 @@ def _table(form: Form, fitted: Fitted, effects: list[_Effect], values: Ref, grad
     words = [IF(effect[row, 0].eq(UNAVAILABLE), infinite, each.change) for row, each in enumerate(effects)]
     if fitted.recipe.switches:
         words = [IF(error[row, 0].eq(0), "Switched off", each) for row, each in enumerate(words)]
-    grid.sentences("Change", words, last_column=10)
+    grid.sentences("Change", words, LAST_COLUMN)
 
 
 def _mean(column: Expr) -> Expr:

@@ -149,7 +149,7 @@ class Book:
 
     def read_by(self, keys: Iterable[str], given: Container[str] = ()) -> dict[str, list[str]]:
         """These blocks and all that they depend on, short of the `given`, each with those that it reads itself."""
-        blocks = self._blocks
+        blocks = self.blocks
         needs: dict[str, list[str]] = {}
         waiting = list(keys)
         while waiting:
@@ -160,7 +160,7 @@ class Book:
         return needs
 
     @property
-    def _blocks(self) -> dict[str, Block]:
+    def blocks(self) -> dict[str, Block]:
         return {block.key: block for sheet in self.sheets.values() for block in sheet.blocks}
 
     def calculate(self, wanted: Iterable[str] = (), given: Mapping[str, Values] = {}) -> dict[str, Values]:
@@ -168,7 +168,7 @@ class Book:
 
         A block may refer to one placed after it, but never in a circle.
         """
-        blocks, values = self._blocks, {**self.views, **given}
+        blocks, values = self.blocks, {**self.views, **given}
         needs = self.read_by(list(wanted) or [*blocks, *self.spans], given)
         with one_blas_thread():
             for key in (key for key in TopologicalSorter(needs).static_order() if key not in values):
