@@ -4,6 +4,7 @@ Reads {"file", "steps"} as JSON, and prints what each read or timing found. Addr
 """
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -31,6 +32,12 @@ def connect(pipe):
     raise TimeoutError("LibreOffice did not start")
 
 
+def is_same(cell, other):
+    """A cell that no edit reaches keeps its stored value, whose last digit is Python's."""
+    are_numbers = isinstance(cell, float) and isinstance(other, float)
+    return math.isclose(cell, other, rel_tol=1e-11, abs_tol=1e-13) if are_numbers else cell == other
+
+
 class User:
     def __init__(self, desktop, file):
         start, hidden = time.perf_counter(), [PropertyValue(Name="Hidden", Value=True)]
@@ -50,10 +57,18 @@ class User:
         self.found.append(min(times))
 
     def stale(self):
-        """The sheets on which a hard recalculation changes what the edits left."""
+        """The cells that a hard recalculation changes from what the edits left."""
         before = self.everything()
         self.book.calculateAll()
-        self.found.append([name for name, cells in self.everything().items() if cells != before[name]])
+        self.found.append(
+            [
+                f"{name}, row {row + 1}, column {column + 1}"
+                for name, rows in self.everything().items()
+                for row, cells in enumerate(rows)
+                for column, cell in enumerate(cells)
+                if not is_same(cell, before[name][row][column])
+            ]
+        )
 
     def everything(self):
         sheets = {}

@@ -4,6 +4,7 @@ import atexit
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import tempfile
@@ -43,6 +44,13 @@ def need_program(name):
 def need_engine(engine):
     if engine in _PROGRAMS:
         need_program(_PROGRAMS[engine])
+
+
+def foreign_forms(*paths):
+    """The XML forms in some workbooks that Excel was not seen to write, each with an example."""
+    script = SHARED.parent / "excel-forms" / "forms.py"
+    need(script.exists(), "../shared/excel-forms")
+    return runpy.run_path(script)["unseen"]([str(path) for path in paths])
 
 
 def shared(name):

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from xlbuild.api import Fit, fit, save_blank
 
 __all__ = ["Fit", "InputError", "__version__", "fit", "save_blank"]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 def __getattr__(name: str) -> Any:

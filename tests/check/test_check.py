@@ -12,7 +12,7 @@ from xlbuild.check.lint import lint
 from xlbuild.check.stored import read_stored
 
 MODEL, RESULTS, BOOK = "xl/worksheets/sheet3.xml", "xl/worksheets/sheet5.xml", "xl/workbook.xml"
-TOTAL = '<f t="shared" ref="H1" si="0">SUM(H10:H49)</f>'
+TOTAL = "<f>SUM(H10:H49)</f>"
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +49,7 @@ def test_results_that_differ_from_pythons_are_found(built, tmp_path, capsys):
     ("part", "old", "new", "words"),
     [
         (MODEL, TOTAL, "<f>SUM(H10:H49</f>", "not valid syntax"),
+        (MODEL, TOTAL, '<f t="shared" ref="H1" si="99">SUM(Data!$B$10)</f>', "shared and names another sheet"),
         (MODEL, TOTAL, "<f>1+*2</f>", "not valid syntax"),
         (MODEL, TOTAL, "<f>SUMPRODUCT(TRANSPOSE(Design))</f>", "not array-entered"),
         (MODEL, TOTAL, "<f>SUMPRODUCT(IF(Outcome=1,1,0))</f>", "not array-entered"),

@@ -103,7 +103,7 @@ def test_a_change_of_level_alone_is_a_change_of_data(after):
 
 
 def test_a_number_typed_over_a_formula_is_noticed(built, tmp_path):
-    spoiled = patched(built, tmp_path / "a.xlsx", "xl/worksheets/sheet4.xml", "IF($A10=B$9,", "IF($A10&lt;=B$9,")
+    spoiled = patched(built, tmp_path / "a.xlsx", "xl/worksheets/sheet4.xml", "IF($A10=B$9,", "IF($A10&lt;&gt;B$9,")
     book = Opened(spoiled, "ironcalc")
     assert book["AllChecksPass"] is False
     assert "A formula has been changed" in book["Status"]
@@ -125,9 +125,9 @@ def test_the_verdict_follows_the_cutoff(after):
     assert "Below the cutoff" in after({"Cutoff": 0.999}).text("Predict")
 
 
-@pytest.mark.parametrize("model", ["logit", "ordered-logit"])
+@pytest.mark.parametrize("model", ["logit", "probit", "ordered-logit"])
 def test_the_first_edits_in_libreoffice_reach_every_cell(model, tmp_path):
-    frame = loans(60) if model == "logit" else graded_loans(60)
+    frame = graded_loans(60) if model == "ordered-logit" else loans(60)
     xlbuild.fit(frame, "default ~ age + owner", model=model, sheets="all").save(path := tmp_path / "fresh.xlsx")
     steps = [["type", "CoefficientSource", 0, "Newton"], ["type", "Keep", 0, 0], ["read", "Observations"], ["stale"]]
     assert in_running_libreoffice(path, steps) == [{"Observations": 59, "errors": ""}, []]

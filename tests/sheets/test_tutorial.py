@@ -53,6 +53,8 @@ def test_the_tutorials_layout(layout):
     assert model["L1"].value == "=SUM(L10:L509)"
     assert model["I10"].value == "=SUMPRODUCT(Coefficients,C10:H10)"
     assert model["H10"].value == '=IF(Data!K10="OK",LN(Data!I10/Data!F10),0)'
+    assert model["H509"].value == '=IF(Data!K509="OK",LN(Data!I509/Data!F509),0)'
+    assert layout["Weights"]["SG509"].value == "=IF($A509=SG$9,Model!$M509,0)"
     assert layout["Weights"]["B10"].value == "=IF($A10=B$9,Model!$M10,0)"
     assert layout.defined_names["WeightMatrix"].attr_text == "Weights!$B$10:$SG$509"
     ((sheet, cells),) = layout.defined_names["Covariance"].destinations
@@ -72,7 +74,7 @@ def test_the_guide_links_to_each_step_and_text_inputs_have_drop_downs(layout):
     assert len(steps) == 10
     assert all(link.hyperlink.location == link.value for _, _, link in steps)
     lists = {str(each.sqref): each.formula1 for each in layout["Predict"].data_validations.dataValidation}
-    home = layout["Predict"][lists["B8:B17"].split("!")[1]]
+    home = layout["Predict"][layout.defined_names[lists["B8:B17"]].attr_text.split("!")[1]]
     assert [cell.value for (cell,) in home] == ["ignore", "other", "owner", "parents", "priv", "rent"]
 
 

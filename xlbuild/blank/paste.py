@@ -64,7 +64,8 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.look_at(area, names.PASTE_AREA, nothing)
     sheet.look_at(Place(NAME, EVENT_ROW, FIRST_COLUMN), names.EVENT_VALUE, nothing)
     sheet.look_at(Place(NAME, 1, FIRST_COLUMN, EVERY_ROW, width + COLUMNS_WATCHED), names.PASTED, nothing)
-    sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, rows + 100), names.MARGIN, Values.of([["Your table"]]))
+    sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, rows + 2), names.MARGIN, Values.of([["Your table"]]))
+    sheet.put(area.last_row + 2, 1, "Google Sheets needs this line, to import the empty rows above it.", styles.NOTE)
     # The columns that are read hold no cell at all, since some programs take a styled, empty one for a zero.
     band, always = sheet.book.register(Ref("Paste's status band"), Place(NAME, STATUS_ROW, 1, 1, right)), Literal(True)
     sheet.highlights += [

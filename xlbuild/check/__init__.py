@@ -108,13 +108,19 @@ def _scales(sheet: StoredSheet) -> dict[Position, float]:
             in_row[position[0]] = max(in_row[position[0]], size(position))
         return {position: in_row[position[0]] for position in sheet.calculated}
     scales: dict[Position, float] = {}
-    for formula in sheet.formulas:
-        cells = list(positions(formula.place))
-        if formula.is_array:
-            for line in (list(group) for _, group in groupby(cells, key=lambda position: position[0])):
+    for fill in sheet.fills:
+        if not fill[0].is_array:
+            in_column = defaultdict(list)
+            for position in (position for formula in fill for position in positions(formula.place)):
+                in_column[position[1]].append(position)
+            for cells in in_column.values():
+                scales |= dict.fromkeys(cells, median(map(size, cells)))
+            continue
+        for formula in fill:
+            for line in (
+                list(group) for _, group in groupby(positions(formula.place), key=lambda position: position[0])
+            ):
                 scales |= dict.fromkeys(line, max(map(size, line)))
-        else:
-            scales |= dict.fromkeys(cells, median(map(size, cells)))
     return scales
 
 

@@ -9,6 +9,7 @@ from xlbuild.check.stored import Formula, StoredBook
 from xlbuild.formula import functions
 from xlbuild.formula.nodes import Function, Reach
 from xlbuild.xlsx import limits
+from xlbuild.xlsx.filling import names_another_sheet
 
 _REACH = {each.spelling: each.reach for each in vars(functions).values() if isinstance(each, Function)}
 _REACH |= {"ROW": Reach.CELLS}
@@ -27,6 +28,8 @@ class _Open:
 def formula_faults(formula: Formula, book: StoredBook) -> Iterator[str]:
     if fault := limits.formula_fault(formula.text):
         yield fault
+    if formula.is_shared and names_another_sheet(formula.text):
+        yield "is shared and names another sheet, so Excel would not move that reference. Build the workbook again"
     try:
         tokens = [token for token in Tokenizer(f"={formula.text}").items if token.type != Token.WSPACE]
     except (TokenizerError, IndexError):

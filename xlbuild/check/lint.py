@@ -23,7 +23,7 @@ def lint(book: StoredBook) -> Iterator[str]:
             yield f"{sheet.name}: Excel does not allow this name for a sheet"
         yield from _cell_faults(sheet)
         yield from _range_faults(sheet)
-        for formula in sheet.formulas:
+        for formula, *_ in sheet.fills:
             yield from (f"{formula.place}: the formula {fault}" for fault in formula_faults(formula, book))
 
 

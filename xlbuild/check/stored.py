@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from xlbuild.formula import Place, Scalar
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _STRINGS = "xl/sharedStrings.xml"
+_CELL = re.compile(r"\b[A-Z]{1,3}\$?\d+\b")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 Position = tuple[int, int]
@@ -31,6 +33,12 @@ class Formula(NamedTuple):
     place: Place  # all the cells that it fills
     text: str
     is_array: bool
+    is_shared: bool = False
+
+    @property
+    def pattern(self) -> str:
+        """The same for all the cells that a formula was filled into."""
+        return _CELL.sub("A1", self.text)
 
 
 @dataclass
@@ -41,6 +49,14 @@ class StoredSheet:
     formulas: list[Formula]
     duplicates: list[Position]
     rest: Element  # all but the cells
+
+    @cached_property
+    def fills(self) -> list[list[Formula]]:
+        """The formulas, with those together that differ only in their addresses."""
+        alike: dict[tuple[str, bool, bool], list[Formula]] = {}
+        for formula in self.formulas:
+            alike.setdefault((formula.pattern, formula.is_array, formula.is_shared), []).append(formula)
+        return list(alike.values())
 
 
 class DefinedName(NamedTuple):
@@ -133,8 +149,9 @@ def _read_sheet(archive: ZipFile, part: str, name: str, strings: list[str]) -> S
                     continue
                 sheet.calculated.add(position)
                 if formula.text:
-                    place = place_of(name, formula.get("ref", cell.attrib["r"]))
-                    sheet.formulas.append(Formula(place, _unescaped(formula.text), formula.get("t") == "array"))
+                    address, kind = formula.get("ref"), formula.get("t")
+                    place = place_of(name, address) if address else Place(name, *position)
+                    sheet.formulas.append(Formula(place, _unescaped(formula.text), kind == "array", kind == "shared"))
             element.clear()
     for array in (formula for formula in sheet.formulas if formula.is_array):
         sheet.calculated.update(positions(array.place))
@@ -160,4 +177,4 @@ def _text(element: Element) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text

@@ -174,6 +174,11 @@ def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
     return _rewritten(expr, lambda ref: replacements.get(ref.key, ref))
 
 
+def by_address(expr: Expr) -> Expr:
+    """The same expression, with no defined name in its text."""
+    return _rewritten(expr, lambda ref: replace(ref, defined=False))
+
+
 def cell_by_cell(expr: Expr) -> Expr:
     """An expression on whole columns, as a formula to fill down beside them."""
     return _rewritten(expr, lambda ref: ref.each)

@@ -151,6 +151,13 @@ class Book:
     def size(self) -> int:
         return sum(sheet.size for sheet in self.sheets.values())
 
+    @property
+    def list_names(self) -> dict[str, str]:
+        """A defined name for each drop-down's list. Excel reaches a list on another sheet in no other way."""
+        allowed = (each for sheet in self.sheets.values() for _, each in sheet.validations)
+        keys = (each.key for each in allowed if isinstance(each, Ref))
+        return {key: f"Choices_{number}" for number, key in enumerate(dict.fromkeys(keys), start=1)}
+
     def address(self, ref: Ref) -> str:
         return str(ref.locate(self.places))
 

@@ -17,9 +17,11 @@ import orjson
 from openpyxl.utils import get_column_letter
 
 from xlbuild.formula import Kind, Place, Values
+from xlbuild.xlsx.filling import Template, as_template, has_row_mark, names_another_sheet, row_mark
 
 CHUNK_CELLS = 20_000
-_ROW = b"\0"  # stands for the row's number in a template
+_ROW = row_mark()
+_LONGEST_CELL = 80  # bytes of XML, but for its formula and its text
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -33,10 +35,17 @@ class Cells:
     formula: str | None = None
     is_array: bool = False
 
-    @property
+    @cached_property
     def is_shared(self) -> bool:
-        """Even a lone cell's: LibreOffice 7.4 would trust its stored value, and then miss an array's first change."""
-        return self.formula is not None and not self.is_array
+        """Excel never shares a formula that names another sheet. Given one, it leaves that reference unmoved."""
+        if self.formula is None or self.is_array:
+            return False
+        return self.place.shape != (1, 1) and not names_another_sheet(self.formula)
+
+    @property
+    def most_bytes(self) -> int:
+        formula = 0 if self.is_shared or self.is_array else 2 * len(self.formula or "")
+        return self.place.rows * self.place.columns * (_LONGEST_CELL + formula + max(map(len, self.texts), default=0))
 
     @cached_property
     def texts(self) -> list[bytes]:
@@ -47,7 +56,6 @@ def sheet_data(blocks: list[Cells], heights: Mapping[int, float]) -> Iterator[tu
     """Pieces of XML, each with the number of cells in it."""
     edges = {row for b in blocks for row in (b.place.row, b.place.row + 1, b.place.last_row + 1)}
     edges |= {edge for row in heights for edge in (row, row + 1)}
-    edges |= {10**digits for digits in range(1, 7) if 10**digits < max(edges)}  # so that a band's numbers are as long
     # Shared formulas are numbered from 0 in reading order, as Excel numbers them.
     in_order = sorted(blocks, key=lambda block: (not block.is_shared, block.place.row, block.place.column))
     left_to_right = sorted(enumerate(in_order), key=lambda pair: pair[1].place.column)
@@ -55,29 +63,16 @@ def sheet_data(blocks: list[Cells], heights: Mapping[int, float]) -> Iterator[tu
     for top, end in pairwise(sorted(edges)):
         crossing = [left_to_right[each] for each in np.flatnonzero((firsts <= top) & (top <= lasts))]
         height = b' ht="%g" customHeight="1"' % heights[top] if top in heights else b""
-        opening = b'<row r="%b"%b>' % (_ROW, height)
         if not crossing:
-            yield (opening + b"</row>").replace(_ROW, b"%d" % top) if height else b"", 0
+            yield b'<row r="%d"%b></row>' % (top, height) if height else b"", 0
             continue
         columns = [column for index, block in crossing for column in _columns(block, index, top, end)]
-        template = opening + b"".join(column.template for column in columns) + b"</row>"
+        template = Template(b'<row r="%b"%b>%b</row>' % (_ROW, height, b"".join(each.template for each in columns)))
         step = max(1, CHUNK_CELLS // len(columns))
         for start in range(top, end, step):
             rows = range(start, min(start + step, end))
             fillings = _fillings([block for _, block in crossing], columns, rows)
-            yield _numbered(template, rows) % tuple(fillings), len(fillings)
-
-
-def _numbered(template: bytes, rows: range) -> bytes:
-    """A copy of the template for each row, with the row's number written in."""
-    if len(rows) < 20:
-        return b"".join([template.replace(_ROW, b"%d" % row) for row in rows])
-    length = len(str(rows.start))
-    line = np.frombuffer(template.replace(_ROW, _ROW * length), np.uint8)
-    digits = np.arange(rows.start, rows.stop)[:, None] // 10 ** np.arange(length)[::-1] % 10 + ord("0")
-    lines = np.tile(line, (len(rows), 1))
-    lines[:, np.flatnonzero(line == 0).reshape(-1, length)] = digits.astype(np.uint8)[:, None]
-    return lines.tobytes()
+            yield template.numbered(rows) % tuple(fillings), len(fillings)
 
 
 class _Column(NamedTuple):
@@ -101,38 +96,50 @@ class _Column(NamedTuple):
         first = rows.start - self.block.place.row
         kinds = self.block.values.kinds[first : first + len(rows), self.offset].tolist()
         cells = list(zip(kinds, digits, strict=True))
-        distinct = {cell: self._ending(*cell) for cell in set(cells)}
-        return [distinct[cell] for cell in cells]
+        if not has_row_mark(self.formula):
+            distinct = {cell: self.formula.join(self._round_formula(*cell)) for cell in set(cells)}
+            return [distinct[cell] for cell in cells]
+        halves = {cell: self._round_formula(*cell) for cell in set(cells)}
+        formulas = Template(self.formula + b"\1").numbered(rows).split(b"\1")
+        return [formula.join(halves[cell]) for cell, formula in zip(cells, formulas, strict=False)]
 
-    def _ending(self, kind: int, digits: bytes) -> bytes:
+    def _round_formula(self, kind: int, digits: bytes) -> tuple[bytes, bytes]:
+        """What comes before a cell's formula, and what after."""
         if kind == Kind.EMPTY:
-            return b">"
+            return b">", b""
         if kind == Kind.TEXT and self.block.formula is None:
-            return b' t="inlineStr"><is><t xml:space="preserve">%b</t></is>' % self.block.texts[int(digits)]
+            return b' t="inlineStr">', b'<is><t xml:space="preserve">%b</t></is>' % self.block.texts[int(digits)]
         if kind == Kind.TEXT:
             cell_type, digits = b"str", self.block.texts[int(digits)]
         elif digits == b"null":
             cell_type, digits = b"e", b"#N/A"
         else:
             cell_type = b"b" if kind == Kind.LOGICAL else b"n"
-        return b' t="%b">%b<v>%b</v>' % (cell_type, self.formula, digits)
+        return b' t="%b">' % cell_type, b"<v>%b</v>" % digits
 
 
 def _columns(block: Cells, index: int, top: int, end: int) -> list[_Column]:
     band = block.values[top - block.place.row : end - block.place.row]
     is_odd = np.isnan(band.numbers) if band.is_all_numbers else np.isnan(band.numbers) | (band.kinds != Kind.NUMBER)
-    first, rest = (_formula_element(block, index, is_first) for is_first in (top == block.place.row, False))
     odd_columns = np.logical_or.reduce(is_odd).tolist()
-    return [_Column(block, offset, rest if offset else first, not odd) for offset, odd in enumerate(odd_columns)]
+    return [
+        _Column(block, offset, _formula_element(block, index, top, offset), not odd)
+        for offset, odd in enumerate(odd_columns)
+    ]
 
 
-def _formula_element(block: Cells, index: int, is_first: bool) -> bytes:
+def _formula_element(block: Cells, index: int, top: int, offset: int) -> bytes:
+    place, is_first = block.place, top == block.place.row and offset == 0
     if block.formula is None or (block.is_array and not is_first):
         return b""
-    if not is_first:
+    if block.is_shared and not is_first:
         return b'<f t="shared" si="%d"/>' % index
-    kind, number = (b"array", b"") if block.is_array else (b"shared", b' si="%d"' % index)
-    return b'<f t="%b" ref="%b"%b>%b</f>' % (kind, block.place.address().encode(), number, _xml_text(block.formula))
+    text = _xml_text(block.formula)
+    if block.is_shared:
+        return b'<f t="shared" ref="%b" si="%d">%b</f>' % (place.address().encode(), index, text)
+    if block.is_array:
+        return b'<f t="array" ref="%b">%b</f>' % (place.address().encode(), text)
+    return b"<f>%b</f>" % (text if is_first else as_template(text, place.row, offset))
 
 
 def _fillings(blocks: list[Cells], columns: list[_Column], rows: range) -> list[bytes]:

@@ -11,7 +11,8 @@ from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from xlbuild.formula import Place, Ref, render
+from xlbuild.formula import Expr, Place, Ref, references, render
+from xlbuild.formula.nodes import by_address
 from xlbuild.xlsx.book import Allowed, Between, Sheet
 
 WIDEST_UPRIGHT = 160  # characters that still print legibly across an upright page
@@ -19,7 +20,7 @@ LONG_RUN = 80
 
 
 def set_up_sheet(worksheet: Worksheet, sheet: Sheet, widths: Mapping[int, float]) -> None:
-    places = sheet.book.places
+    places, list_names = sheet.book.places, sheet.book.list_names
     _set_widths(worksheet, widths)
     worksheet.sheet_view.showGridLines = False
     worksheet.freeze_panes = Place(sheet.name, sheet.frozen[0] + 1, sheet.frozen[1] + 1).address()
@@ -29,10 +30,10 @@ def set_up_sheet(worksheet: Worksheet, sheet: Sheet, widths: Mapping[int, float]
     _set_up_printing(worksheet, sheet, sum(width for column, width in widths.items() if column <= printed))
     for cells, condition, highlight in sheet.highlights:
         place = cells.locate(places)
-        rule = Rule("expression", dxf=highlight.differential(), formula=[render(condition, place, places)])
+        rule = Rule("expression", dxf=highlight.differential(), formula=[_rule(condition, place, places)])
         worksheet.conditional_formatting.add(place.address(), rule)
     for cells, allowed in sheet.validations:
-        validation = _validation(allowed, places)
+        validation = _validation(allowed, list_names)
         validation.add(places[cells.key].address())
         worksheet.add_data_validation(validation)
     for cell, target in sheet.links:
@@ -62,12 +63,19 @@ def _set_up_printing(worksheet: Worksheet, sheet: Sheet, width: float) -> None:
         worksheet.print_title_rows = f"{sheet.repeated_row}:{sheet.repeated_row}"
 
 
-def _validation(allowed: Allowed, places: Mapping[str, Place]) -> DataValidation:
+def _rule(condition: Expr, place: Place, places: Mapping[str, Place]) -> str:
+    """Excel writes no defined name or other sheet in a conditional format, and Google Sheets takes neither."""
+    if any(places[ref.key].sheet != place.sheet for ref in references(condition)):
+        raise ValueError(f"The highlight of {place} reads another sheet")
+    return render(by_address(condition), place, places)
+
+
+def _validation(allowed: Allowed, list_names: Mapping[str, str]) -> DataValidation:
     if isinstance(allowed, Between):
         lowest, highest = f"{allowed.lowest:g}", f"{allowed.highest:g}"
         validation = DataValidation("decimal", lowest, highest, error=f"Type a number from {lowest} to {highest}.")
     else:
-        choices = places[allowed.key].absolute if isinstance(allowed, Ref) else f'"{",".join(allowed)}"'
+        choices = list_names[allowed.key] if isinstance(allowed, Ref) else f'"{",".join(allowed)}"'
         validation = DataValidation("list", choices, error="Choose a value from the list.")
     validation.allowBlank = validation.showErrorMessage = True
     return validation

@@ -10,8 +10,7 @@ from xlbuild.formula import Place
 COLUMNS = 16_384
 CELL_CHARACTERS, FORMULA_CHARACTERS, LITERAL_CHARACTERS = 32_767, 8_192, 255
 NESTING, ARGUMENTS = 64, 255
-# Ours: it keeps a sheet's XML under the 2 GB that a plain zip entry holds.
-SHEET_CELLS = 20_000_000
+SHEET_CELLS = 20_000_000  # ours: a sheet's XML then takes some 2 GB
 
 _QUOTED = re.compile(r'"[^"]*"' r"|'[^']*'")
 

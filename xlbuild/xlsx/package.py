@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cache
 from io import BytesIO
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 from isal import isal_zlib
 from openpyxl import Workbook
@@ -19,7 +19,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.writer.excel import ExcelWriter
 
 from xlbuild.formula import Expr, Values, render
-from xlbuild.xlsx import charts, limits, seal
+from xlbuild.xlsx import charts, limits, seal, waking
 from xlbuild.xlsx.book import Block, Book
 from xlbuild.xlsx.cells import Cells, sheet_data
 from xlbuild.xlsx.layout import set_up_sheet
@@ -42,6 +42,7 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
     workbook = _empty_workbook(book)
     style_id = _style_register(workbook)
     streams, stored = {}, charts.StoredValues(book.places, values)
+    vast: set[str] = set()  # the parts that may outgrow a plain zip entry
     for number, sheet in enumerate(book.sheets.values(), start=1):
         fit_formats(sheet, values)
         widths = column_widths(sheet, values)
@@ -49,8 +50,12 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
         for chart in sheet.charts:
             workbook[sheet.name].add_chart(charts.draw(chart, stored, widths))
         cells = [_ready(block, book, values[block.key], style_id(block.style)) for block in sheet.blocks]
+        if number == 1:
+            cells += waking.waking_cell(book, style_id(waking.STYLE))
         rows = sheet_data(cells, row_heights(sheet, values, widths))
-        streams[f"xl/worksheets/sheet{number}.xml"] = sheet.extent.address(), rows
+        streams[part := f"xl/worksheets/sheet{number}.xml"] = sheet.extent.address(), rows
+        if sum(each.most_bytes for each in cells) > ZIP64_LIMIT:
+            vast.add(part)
 
     total, written = book.size, 0
 
@@ -69,7 +74,8 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
     unsealed = parts.pop(seal.PART)
     with ZipFile(file, "w", ZIP_DEFLATED) as archive, ThreadPoolExecutor(1) as compressor:
         for name, xml in parts.items():
-            _add(archive, name, pieces(name, xml) if name in streams else [stored.filled_in(xml)], compressor)
+            content = pieces(name, xml) if name in streams else [stored.filled_in(xml)]
+            _add(archive, name, content, compressor, name in vast)
         _add(archive, seal.PART, [unsealed.replace(seal.PLACEHOLDER.encode(), seal.digest(archive))], compressor)
 
 
@@ -81,6 +87,8 @@ def _empty_workbook(book: Book) -> Workbook:
         workbook.create_sheet(name)
     for name in book.defined_names:
         workbook.defined_names.add(DefinedName(name, attr_text=book.places[name].absolute))
+    for key, name in book.list_names.items():
+        workbook.defined_names.add(DefinedName(name, attr_text=book.places[key].absolute))
     if book.maximise:
         objective, variables = (book.places[ref.key] for ref in book.maximise)
         for setting in solver_names(objective, variables):
@@ -120,13 +128,13 @@ def _parts(workbook: Workbook) -> dict[str, bytes]:
     ExcelWriter(workbook, ZipFile(buffer, "w")).save()  # Workbook.save would stamp the time
     with ZipFile(buffer) as archive:
         parts = {name: archive.read(name) for name in sorted(archive.namelist())}
-    # openpyxl signs as Microsoft Excel, whose stored texts LibreOffice 7.4 trusts as it does a lone formula's value.
+    # openpyxl signs as Microsoft Excel, whose stored texts LibreOffice 7.4 trusts. The waking cell needs it not to.
     return parts | {_SIGNATURE: _APPLICATION.sub(b"xlbuild", parts[_SIGNATURE])}
 
 
-def _add(archive: ZipFile, name: str, pieces: Iterable[bytes], compressor: Executor) -> None:
+def _add(archive: ZipFile, name: str, pieces: Iterable[bytes], compressor: Executor, is_vast: bool = False) -> None:
     # Compressing releases the interpreter, so one piece is compressed while the next is made.
-    with archive.open(name, "w") as part:
+    with archive.open(name, "w", force_zip64=is_vast) as part:
         # The same format at a quarter of zlib's cost. zipfile has no public way to choose.
         part._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
         pending: Future[int] | None = None

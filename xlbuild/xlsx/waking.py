@@ -1,0 +1,45 @@
+"""One cell that makes LibreOffice 7.4 calculate a workbook's array formulas as it opens.
+
+It leaves them uncalculated, trusts the stored values of the plain formulas behind them, and then passes no edit on
+through them. It trusts no stored text, though, and calculates a wrapped cell to find its row's height.
+"""
+
+from dataclasses import replace
+from itertools import count
+
+from xlbuild.formula import Expr, Place, Ref, render
+from xlbuild.formula.functions import COUNT, IF
+from xlbuild.formula.values import Values
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Book, Sheet
+from xlbuild.xlsx.cells import Cells
+
+STYLE = replace(styles.NOTE, overflow="wrap")
+_PURPOSE = "This cell makes LibreOffice calculate the array formulas on opening."
+
+
+def waking_cell(book: Book, style_id: int) -> list[Cells]:
+    """In the first empty row of the first sheet, if the book needs one. It shows nothing."""
+    first = next(iter(book.sheets.values()))
+    areas = {sheet.name: area for sheet in book.sheets.values() if (area := _round_arrays(sheet))}
+    if not areas:
+        return []
+    taken = [block.place for block in first.blocks] + [area for area in areas.values() if area.sheet == first.name]
+    free = (row for row in count(1) if not any(place.row <= row <= place.last_row for place in taken))
+    place = Place(first.name, next(free), 1)
+    formula = IF(COUNT(*map(Ref, areas)) < 0, _PURPOSE, "")
+    return [Cells(place, Values.of([[""]]), style_id, render(formula, place, areas))]
+
+
+def _round_arrays(sheet: Sheet) -> Place | None:
+    """The smallest range that holds the sheet's array formulas."""
+    arrays = [
+        block.place
+        for block in sheet.blocks
+        if isinstance(block.content, Expr) and not block.recorded and sheet.book.is_array(block)
+    ]
+    if not arrays:
+        return None
+    top, left = min(place.row for place in arrays), min(place.column for place in arrays)
+    bottom, right = max(place.last_row for place in arrays), max(place.last_column for place in arrays)
+    return Place(sheet.name, top, left, bottom - top + 1, right - left + 1)
