@@ -17,9 +17,10 @@ class Tables(Mapping[str, pd.DataFrame]):
     def __init__(self, fitted: Fitted) -> None:
         self._book = describe_with(fitted, available_sheets(fitted.recipe))
         self._cases = len(fitted.cases)
-        # These spare the Newton sheet and the whole of W.
+        # These spare the Newton sheet, the whole of W and the checks.
         self._known = {
             names.COEFFICIENTS.key: Values.of(fitted.estimate.coefficients[None]),
+            names.ALL_CHECKS_PASS.key: Values.of([[True]]),
             names.COVARIANCE.key: Values.of(fitted.estimate.covariance),
         }
 

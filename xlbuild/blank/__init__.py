@@ -3,19 +3,29 @@
 from xlbuild.blank import columns, guide, paste, status
 from xlbuild.blank.labels import hide_unused
 from xlbuild.blank.template import template
-from xlbuild.sheets import curve, model, newton, predict, ranks, results, validation, weights
+from xlbuild.sheets import audit, curve, model, newton, predict, ranks, results, validation, weights
 from xlbuild.sheets.families import FAMILIES
 from xlbuild.xlsx.book import Book
 
 _FIRST = [paste.NAME, results.NAME, predict.NAME, validation.NAME, guide.NAME]
-_WORKING = [columns.NAME, paste.DATA, model.NAME, weights.NAME, newton.NAME, status.NAME, curve.NAME, ranks.NAME]
+_WORKING = [
+    columns.NAME,
+    paste.DATA,
+    model.NAME,
+    weights.NAME,
+    newton.NAME,
+    status.NAME,
+    audit.NAME,
+    curve.NAME,
+    ranks.NAME,
+]
 
 
 def describe_blank(family_name: str, rows: int, predictors: int) -> Book:
     blank = template(family_name, rows, predictors)
     family = FAMILIES[family_name](blank)
     book = Book(blank.title, [*_FIRST, *_WORKING, *family.working_sheets])
-    for module in (paste, columns, model, weights, results, newton, predict, validation, status, guide):
+    for module in (paste, columns, model, weights, results, newton, predict, validation, status, audit, guide):
         module.describe(book.sheets[module.NAME], blank, family)
     status.withhold(book)
     hide_unused(book)

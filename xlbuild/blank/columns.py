@@ -10,7 +10,7 @@ from xlbuild.blank.faults import (
     outcomes_fault,
     predictors_fault,
 )
-from xlbuild.blank.paste import FIRST_COLUMN, read
+from xlbuild.blank.paste import ERRORS, FIRST_COLUMN, read
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Operand, Ref
 from xlbuild.formula.functions import (
@@ -26,6 +26,7 @@ from xlbuild.formula.functions import (
     OR,
     PERCENTILE,
     SUMPRODUCT,
+    added,
     first_of,
     join,
     multiplied,
@@ -73,6 +74,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     line("A second value", names.SECOND, lambda j: value(j, is_new(j, names.FIRST)))
     line("The place of a third", names.THIRD_AT, lambda j: position(is_new(j, names.FIRST, names.SECOND)))
     line("The place of the first text", names.TEXT_AT, lambda j: position(cells(j) > ""))
+    line("The place of an error", names.ERROR_AT, lambda j: position(added(map(cells(j).eq, ERRORS)) > 0))
     line("That text", names.TEXT, lambda j: IF(names.TEXT_AT[0, j] > 0, INDEX(cells(j), names.TEXT_AT[0, j], 1), ""))
     line("Is it all text?", names.IS_TEXT, lambda j: AND(names.FILLED[0, j] > 0, names.NUMBERS[0, j].eq(0)))
     line(

@@ -47,6 +47,10 @@ def _shared_faults(j: int) -> list[tuple[Expr, Operand]]:
             ),
         ),
         (
+            names.ERROR_AT[0, j] > 0,
+            _named(j, "holds an error value, first in row ", names.ERROR_AT[0, j] + HEADER_ROW, ". Mend or clear it."),
+        ),
+        (
             as_text if j else AND(as_text, is_mixed),
             _named(j, "holds numbers stored as text, first in row ", row, ". Convert them to numbers."),
         ),

@@ -16,6 +16,7 @@ NAME, LABEL, LOW, HIGH, IS_TEXT, REQUIRED, FAULT, TYPICAL, STEP, STEP_WORDS = (
 LETTER, HEADER, FILLED, NUMBERS, FIRST, SECOND, TEXT_AT, TEXT = (
     Ref(f"profile: {name}") for name in ("letter", "header", "filled", "numbers", "first", "second", "text at", "text")
 )
+ERROR_AT = Ref("columns: the place of an error")
 THIRD_AT = Ref("columns: the place of a third value")
 EVENT, OTHER = Ref("the event"), Ref("the other outcome")
 TABLE_FAULT = Ref("the table's fault")

@@ -25,6 +25,7 @@ from xlbuild.formula.functions import (
     ones,
 )
 from xlbuild.formula.place import ROWS as EVERY_ROW
+from xlbuild.formula.values import ERROR_TEXTS
 from xlbuild.sheets.families.family import Family
 from xlbuild.sheets.frame import HEADER_ROW, STATUS_ROW, heading, is_amiss, repeat_header, show_status
 from xlbuild.sheets.grid import Grid
@@ -36,6 +37,7 @@ NAME, DATA = "Paste", "Data"
 EVENT_ROW, FIRST_COLUMN = 7, 2  # formulas must stay out of the columns that are read, so the status is in A
 COLUMNS_WATCHED = 120  # beyond the area, and enough to outlast columns being deleted
 HAS_A_BLANK, AN_ERROR = "Has a blank", "(error)"
+ERRORS = (AN_ERROR, *ERROR_TEXTS)  # the first stands for a real one, and the rest were pasted as text
 
 
 def read(row: Operand, column: Operand) -> Expr:

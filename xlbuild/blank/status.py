@@ -24,6 +24,7 @@ from xlbuild.formula.functions import (
     ones,
 )
 from xlbuild.sheets import checks, names, significance
+from xlbuild.sheets.audit import TYPED_OVER
 from xlbuild.sheets.families.family import Family
 from xlbuild.sheets.formats import DECIMAL, TINY
 from xlbuild.sheets.frame import ALL_WELL, heading, show_status
@@ -46,14 +47,14 @@ _WORDS = [style.name for style in (styles.STATUS, styles.HEADER, styles.LONG_HEA
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     heading(sheet, "Checks")
     form = Form(sheet, 3, value_column=2)
-    identities_hold = checks.add_summary(form)
+    checks.add_summary(form)
     form.add("Can results be shown?", _PROBLEM.eq(""), styles.FORMULA, blank.READY)
     checks.add_precision(form, fitted)
     form.add("What stands in the way", _problem(form, family), styles.VERDICT.spilling(), _PROBLEM)
     checks.add_identities(form, fitted, family)
     add_maximum_test(form, fitted, family)
     sheet.least_widths |= {1: 56} | dict.fromkeys(range(2, 10), 15)
-    show_status(sheet, columns=9, status=_status(sheet.book, identities_hold))
+    show_status(sheet, columns=9, status=_status(sheet.book))
 
 
 def _problem(form: Form, family: Family) -> Expr:
@@ -115,7 +116,7 @@ def _problem(form: Form, family: Family) -> Expr:
     )
 
 
-def _status(book: Book, identities_hold: Ref) -> Expr:
+def _status(book: Book) -> Expr:
     def if_any(count: Expr, words: str) -> Expr:
         return IF(count > 0, join(words, count, "."), "")
 
@@ -127,8 +128,12 @@ def _status(book: Book, identities_hold: Ref) -> Expr:
     source = book.address(names.COEFFICIENT_SOURCE)
     message = first_of(
         (NOT(blank.READY), _PROBLEM),
+        (TYPED_OVER.ne(""), TYPED_OVER),
         (NOT(names.AT_MAXIMUM), f"The coefficients are out of date. Choose Newton in {source}, or run Solver."),
-        (NOT(identities_hold), "An identity on Checks fails: a formula was changed, or columns are nearly collinear."),
+        (
+            NOT(names.ALL_CHECKS_PASS),
+            "A check fails: a formula was changed, or columns are nearly collinear.",
+        ),
         otherwise=fitted,
     )
     return IFERROR(message, "A formula is broken. Undo the last change.")

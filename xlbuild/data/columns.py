@@ -13,11 +13,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from xlbuild.data.numbers import evident_mark, readings
-from xlbuild.data.spelling import is_blank, tidy
+from xlbuild.data.spelling import is_blank, loosely, tidy
 from xlbuild.data.syntax import spelled
 from xlbuild.data.table import Table
 from xlbuild.errors import InputError, quoted
-from xlbuild.formula import Kind, Ref, Values
+from xlbuild.formula import Expr, Kind, Operand, Ref, Values
+from xlbuild.formula.functions import EXACT
 from xlbuild.formula.values import as_text
 from xlbuild.recipe import Level
 
@@ -55,6 +56,15 @@ class Column:
         else:  # small whole numbers, which are faster to count
             distinct = np.flatnonzero(np.bincount(numbers.astype(np.intp))).astype(float)
         return cast(list[Level], Values.uniform(distinct, self.kind, self.values.texts).tolist())
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether it has levels that a spreadsheet's = would confuse, such as ISPARTA and ısparta."""
+        return len({loosely(text) for text in self.values.texts}) < len(self.values.texts)
+
+    def same(self, cells: Expr, level: Operand) -> Expr:
+        """The test that cells of this column hold a level."""
+        return EXACT(cells, level) if self.is_exact else cells.eq(level)
 
     def taking(self, rows: NDArray[np.bool_]) -> Column:
         return replace(self, values=self.values[rows])

@@ -104,7 +104,7 @@ class Translator:
         return {level: self._among(column, raw) for level, raw in self._members(column).items()}
 
     def _among(self, column: Column, raw: Sequence[Level]) -> Expr:
-        matches = any_of([column.ref.eq(level) for level in raw])
+        matches = any_of([column.same(column.ref, level) for level in raw])
         # To a spreadsheet an empty cell equals 0 and FALSE.
         return AND(column.ref.ne(""), matches) if not all(raw) and column.blank.any() else matches
 

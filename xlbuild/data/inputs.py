@@ -84,7 +84,7 @@ class Inputs:
         tests += [self._or_blank(column, ISNUMBER(column.ref)) for column in numeric if column not in self.required]
         rules += [Rule(test, "Not a number", "the model needs a number.") for test in tests]
         for column in self.listed:
-            known = self._or_blank(column, SUMPRODUCT(ones(column.levels_ref.eq(column.ref))) > 0)
+            known = self._or_blank(column, SUMPRODUCT(ones(column.same(column.levels_ref, column.ref))) > 0)
             complaint = f"the model has not seen that level. It knows {listed(map(quoted, column.levels))}."
             rules.append(Rule(known, "Unknown level", complaint))
         return rules + [rule for each in self.other_rules.values() for rule in each]

@@ -13,6 +13,11 @@ BLANKS = ("", "NA", "N/A", "#N/A", "NaN", "NULL", ".", "?")
 _FOLDED_BLANKS = {blank.casefold() for blank in BLANKS}
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
+_AS_COLLATED = str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th", "\u0307": ""}  # the last is the dot of İ
+    | {chr(katakana): chr(katakana - 0x60) for katakana in range(0x30A1, 0x30F7)}
+)
+
 Choice = TypeVar("Choice", bound=Level)
 
 
@@ -22,6 +27,12 @@ def tidy(text: str) -> str:
 
 def folded(value: Level) -> str:
     return tidy(as_text(value)).casefold()
+
+
+def loosely(text: str) -> str:
+    """The same for any two texts that some spreadsheet's = may take for equal: by case, width, or a soft hyphen."""
+    plain = unicodedata.normalize("NFKC", text).upper().casefold().translate(_AS_COLLATED)
+    return "".join(letter for letter in plain if unicodedata.category(letter) != "Cf")
 
 
 def is_blank(text: str) -> bool:

@@ -187,3 +187,8 @@ def cell_by_cell(expr: Expr) -> Expr:
 def in_row(expr: Expr, row: int) -> Expr:
     """A formula that is filled down beside whole columns, as it reads in one row of them."""
     return _rewritten(expr, lambda ref: Ref(ref.key)[row, 0] if ref.moves_down else ref)
+
+
+def in_column(expr: Expr, column: int) -> Expr:
+    """A formula that is filled across beneath whole rows, as it reads in one column of them."""
+    return _rewritten(expr, lambda ref: Ref(ref.key)[0, column] if ref.moves_across else ref)

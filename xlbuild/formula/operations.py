@@ -70,6 +70,14 @@ def textual(function: Callable[..., Scalar]) -> Callable[..., Values]:
     return compute
 
 
+def exact(left: Values, right: Values) -> Values:
+    """Only for text, and not for "" or for numbers, which it would spell out."""
+    places = {text: place for place, text in enumerate(left.texts + right.texts)}
+    a, b = (side.replacing_text([places[text] for text in side.texts]) for side in (left, right))
+    are_texts = (left.distinct_kinds == Kind.TEXT) & (right.distinct_kinds == Kind.TEXT)
+    return Values.logical((a == b) & are_texts, np.isnan(a) | np.isnan(b))
+
+
 def fixed(number: Values, digits: Values) -> Values:
     rounded = arithmetic(round_half_away)(number, digits)
     return textual(lambda cell, places: f"{cell + 0.0:,.{int(places)}f}")(rounded, digits)

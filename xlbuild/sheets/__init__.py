@@ -6,6 +6,7 @@ from xlbuild.errors import InputError
 from xlbuild.fitted import Fitted
 from xlbuild.formula.place import ROWS
 from xlbuild.sheets import (
+    audit,
     checks,
     curve,
     data,
@@ -49,7 +50,7 @@ def describe(fitted: Fitted, plain: bool = False) -> Book:
 
 def describe_with(fitted: Fitted, chosen: Collection[str], plain: bool = False) -> Book:
     family = FAMILIES[fitted.recipe.model](fitted)
-    modules = [*_TUTORIAL, *(module for module in _OPTIONAL if module.NAME in chosen), checks]
+    modules = [*_TUTORIAL, *(module for module in _OPTIONAL if module.NAME in chosen), checks, audit]
     working = {
         curve.NAME: not plain and curve.has_curve(fitted),
         margins.NAME: margins.NAME in chosen,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xlbuild.data.design import Variable
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import SUM, SUMPRODUCT, TRANSPOSE
+from xlbuild.formula.functions import IF, SUM, SUMPRODUCT, TRANSPOSE
 from xlbuild.formula.values import as_text
 from xlbuild.sheets import names
 from xlbuild.sheets.families.family import Family
@@ -35,7 +35,7 @@ def _category(variable: Variable, fitted: Fitted) -> Category | None:
         column = study.rows.columns[variable.node.columns()[0]]
         if set(variable.levels) != set(column.levels) or len(variable.node.columns()) > 1:
             return None
-        members = [Ref(column.ref.key).eq(level) for level in others]
+        members = [IF(names.ROW_WEIGHT > 0, column.same(Ref(column.ref.key), level), False) for level in others]
     is_condition = variable.number is not None and variable.node.kind != "column"
     words = ["No", "Yes"] if is_condition else [as_text(level) for level in variable.levels]
     return Category(variable.name, words, members, [dummies.get(level) for level in variable.levels])

@@ -19,21 +19,26 @@ from xlbuild.formula.functions import (
     SUM,
     SUMPRODUCT,
     TRANSPOSE,
+    added,
     first_of,
     ones,
 )
 from xlbuild.sheets import names, weights
-from xlbuild.sheets.families.family import MODEL, Family, weighted_gram
+from xlbuild.sheets.audit import TYPED_OVER
+from xlbuild.sheets.families.family import MODEL, Binary, Family, weighted_gram, weighted_sums
 from xlbuild.sheets.formats import TINY
 from xlbuild.sheets.frame import heading, or_unavailable, show_status
 from xlbuild.sheets.grid import Form
-from xlbuild.sheets.status import SOLVER_TOLERANCE, add_maximum_test, status_line
+from xlbuild.sheets.status import HAS_DIGITS, SOLVER_TOLERANCE, add_maximum_test, status_line
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Sheet
 
 NAME = "Checks"
 SAME, CLOSE, DIFFERENT = "Same", "Close", "Different"
 FIGURE = "0.0000000000"
+
+ROUNDING = 2e-14  # a hundred times that of one operation
+MOST_MAGNIFIED = 1e13  # beyond it the standard errors may be off by a percent
 
 _MIXER = SQRT(ROW(names.KEEP))
 _PYTHON = Ref("Python's figures")
@@ -63,7 +68,8 @@ def add_summary(form: Form) -> Ref:
     """Gives the cell that says whether the identities hold."""
     form.section("In short")
     identities_hold = Ref("all identities hold")
-    form.add("All checks pass?", AND(identities_hold, names.AT_MAXIMUM), styles.KEY_RESULT, names.ALL_CHECKS_PASS)
+    all_pass = AND(identities_hold, HAS_DIGITS, TYPED_OVER.eq(""), names.AT_MAXIMUM)
+    form.add("All checks pass?", all_pass, styles.KEY_RESULT, names.ALL_CHECKS_PASS)
     return form.add("The identities hold?", AND(_HOLDS), styles.FORMULA, identities_hold)
 
 
@@ -101,37 +107,56 @@ def _against_python(form: Form, fitted: Fitted) -> None:
 
 
 def _gaps(fitted: Fitted, family: Family) -> dict[str, Expr]:
-    """Each is relative, and zero whatever the data."""
+    """Each is relative, and zero whatever the data. The first rests on MINVERSE."""
     p, y, weight, likelihood = names.PROBABILITIES, names.OUTCOME, names.ROW_WEIGHT, names.ROW_LIKELIHOOD
+    z, divisor = MODEL["z"], weight + weight.eq(0)
     if fitted.is_binary:
         observed, information = y * p + (1 - y) * (1 - p), weighted_gram(names.DIAGONAL)
     else:
         observed = MMULT(p * y.eq(TRANSPOSE(names.OUTCOME_CODES)), names.OUTCOME_CODES**0)
         information = names.INFORMATION
+    indexes = added(SUMPRODUCT(weighted_sums(weight), names.COEFFICIENTS[:, each]) for each in family.equation_groups)
     gaps = {
-        "The log-likelihood by rows equals that by matrices": (
-            family.derivatives(MODEL).log_likelihood / names.LOG_LIKELIHOOD - 1
-        ),
         "Covariance times information has the identity's trace": (
             SUMPRODUCT(names.COVARIANCE, information) / names.PARAMETERS - 1
+        ),
+        "The indexes by rows add up to those by matrices": (SUMPRODUCT(weight * z) - indexes) / names.OBSERVATIONS,
+        "The log-likelihood by rows equals that by matrices": (
+            family.derivatives(MODEL).log_likelihood / names.LOG_LIKELIHOOD - 1
         ),
     }
     if not fitted.recipe.trials:
         gaps["Each row's likelihood is its outcome's probability"] = MAX(
-            (weight > 0) * ABS(EXP(likelihood / (weight + weight.eq(0))) - observed)
+            (weight > 0) * ABS(EXP(likelihood / divisor) - observed)
+        )
+    if isinstance(family, Binary):
+        gaps["Each row's entry in W follows from its probability"] = MAX(
+            ABS(SQRT(names.DIAGONAL / divisor * p * (1 - p)) - (weight > 0) * family.link.density(z))
         )
     if weights.is_whole(fitted):
         gaps["W adds up to its diagonal"] = SUM(names.WEIGHT_MATRIX) / SUM(names.DIAGONAL) - 1
     return {identity: ABS(gap) for identity, gap in gaps.items()}
 
 
+def _magnification(fitted: Fitted, family: Family) -> Expr:
+    """How much inverting the information magnifies rounding. It grows if an edit makes predictors nearly collinear."""
+    if fitted.is_binary:
+        return 2 * SUMPRODUCT(MMULT(names.DESIGN * names.DESIGN, names.VARIANCES), names.DIAGONAL)
+    return SUMPRODUCT(ABS(names.COVARIANCE * names.INFORMATION)) / len(family.equation_groups)
+
+
 def add_identities(form: Form, fitted: Fitted, family: Family) -> None:
-    gaps = _gaps(fitted, family)
+    gaps, tiny = _gaps(fitted, family), styles.FORMULA.showing(TINY)
     form.section("Identities", "These hold whatever the data. If one fails at the maximum, a formula was changed.")
+    remark = "It is large where predictors are nearly collinear."
+    factor = form.figure("Inverting magnifies rounding by", _magnification(fitted, family), TINY, remark=remark)
+    form.add("Does that leave enough digits?", IFERROR(factor + 0 < MOST_MAGNIFIED, False), styles.FORMULA, HAS_DIGITS)
     sheet, grid = form.sheet, form.grid(len(gaps))
     grid.add("Identity", list(gaps), styles.LABEL)
-    gap = grid.stack("Gap", [or_unavailable(each) for each in gaps.values()], styles.FORMULA.showing(TINY)).each
-    holds = grid.add("Holds?", AND(COUNT(gap).eq(1), gap <= names.PRECISION), styles.FORMULA, _HOLDS)
+    gap = grid.stack("Gap", [or_unavailable(each) for each in gaps.values()], tiny).each
+    limits = [or_unavailable(MAX(names.PRECISION, ROUNDING * each)) for each in (factor, SQRT(factor))]
+    allowed = grid.stack("Allowed", limits, tiny, [1, len(gaps) - 1]).each
+    holds = grid.add("Holds?", AND(COUNT(gap, allowed).eq(2), gap <= allowed), styles.FORMULA, _HOLDS)
     sheet.highlights.append((holds, holds.each.eq(False), styles.WARNING))
 
 
@@ -157,4 +182,4 @@ def _fingerprint(column: Column, listed: bool) -> Expr:
         return SUMPRODUCT(cells, mixer) + COUNT(cells)
     if not listed:
         return SUMPRODUCT(LEN(cells), mixer)
-    return SUMPRODUCT(MMULT(ones(cells.eq(TRANSPOSE(column.levels_ref))), ROW(column.levels_ref)), mixer)
+    return SUMPRODUCT(MMULT(ones(column.same(cells, TRANSPOSE(column.levels_ref))), ROW(column.levels_ref)), mixer)

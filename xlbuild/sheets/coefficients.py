@@ -49,7 +49,7 @@ def add_table(form: Form, fitted: Fitted, family: Family) -> None:
     if fitted.likelihood.outcome_kind == "ordered":
         reading = IF(position <= family.width, reading, "")  # a cutpoint of zero would mean nothing
     grid.otherwise = IF(term.eq(""), "", "Switched off")
-    cells = grid.add("Verdict", IF(names.AT_MAXIMUM, reading, WITHHELD), styles.VERDICT.spilling())
+    cells = grid.add("Verdict", IF(names.ALL_CHECKS_PASS, reading, WITHHELD), styles.VERDICT.spilling())
     sheet.highlights.append((cells, cells.each.eq("Significant"), styles.EMPHASIS))
 
     form.row += 1

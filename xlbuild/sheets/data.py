@@ -11,7 +11,7 @@ from xlbuild.formula.values import pooled
 from xlbuild.sheets.families.family import Family
 from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header, show_status
 from xlbuild.sheets.grid import Grid
-from xlbuild.sheets.names import HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
+from xlbuild.sheets.names import DATA_HEADER, HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 
@@ -24,7 +24,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         sheet,
         "Data",
         "Change any cream cell and the other sheets follow.",
-        "To leave a row out of the fit, set its Keep to 0. Do not delete or insert rows.",
+        "To leave a row out of the fit, set its Keep to 0. Do not delete, insert or cut rows or cells.",
         *[f"Add new data in the empty rows, from row {HEADER_ROW + 1 + len(study.rows)}."] * fitted.has_empty_rows,
     )
     grid = Grid(sheet, HEADER_ROW, fitted.capacity)
@@ -60,8 +60,9 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         check = IF(IFERROR(whole, False), check, "Held out does not fit")
     keep = grid.add("Keep", 1, styles.INPUT, KEEP, "1 or 0").each
     sheet.validations.append((keep, ("1", "0")))
+    sheet.span([grid.headed[-1][0]], DATA_HEADER)
 
-    check = IF(OR(keep.eq(0), keep.eq(1)), check, "Keep is not 1 or 0")
+    check = IF(IFERROR(OR(keep.eq(0), keep.eq(1)), False), check, "Keep is not 1 or 0")
     if fitted.has_empty_rows:
         check = IF(COUNTA(sheet.span(inputs).each_row).eq(0), "", check)
     state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each

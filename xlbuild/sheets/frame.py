@@ -2,7 +2,7 @@
 
 from xlbuild.formula import Expr
 from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT, join
-from xlbuild.sheets.names import AT_MAXIMUM, STATUS
+from xlbuild.sheets.names import ALL_CHECKS_PASS, STATUS
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Sheet
 
@@ -47,8 +47,8 @@ def or_unavailable(expr: Expr) -> Expr:
 
 
 def verdict(words: Expr) -> Expr:
-    """Words that are true only at the maximum."""
-    return IF(AT_MAXIMUM, or_unavailable(words), WITHHELD)
+    """Words that are true only while the status is OK."""
+    return IF(ALL_CHECKS_PASS, or_unavailable(words), WITHHELD)
 
 
 def in_percent(share: Expr) -> Expr:

@@ -1,116 +1,102 @@
 """Validation's tests: whether the model fits, and whether the rows held out are like the rest."""
 
+from typing import NamedTuple
+
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import (
-    CHIDIST,
-    IF,
-    INDEX,
-    LN,
-    MATCH,
-    MAX,
-    SUM,
-    SUMPRODUCT,
-    first_of,
-    join,
-    ones,
-)
-from xlbuild.sheets import names, ranks, residuals
+from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.formula.functions import CHIDIST, COUNT, IF, LN, MAX, MIN, SUM, SUMPRODUCT, any_of, first_of, join, ones
+from xlbuild.sheets import calibration, names, ranks, residuals
+from xlbuild.sheets.calibration import LAST_COLUMN, SHARE, in_group
 from xlbuild.sheets.families.family import Family
 from xlbuild.sheets.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.sheets.frame import UNAVAILABLE, verdict
-from xlbuild.sheets.grid import Form, Grid
-from xlbuild.sheets.names import OUTCOME, PROBABILITIES, ROW_WEIGHT, defined
+from xlbuild.sheets.grid import Form
+from xlbuild.sheets.names import ROW_WEIGHT, defined
 from xlbuild.sheets.significance import CHI_SQUARE
 from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Chart, Series
 
-LAST_COLUMN, SHARE = 9, "0.0%"
 SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25
+FEWEST_TRIALS = 5  # to a row on average, for a sum of squared residuals to be near its chi-square distribution
+HOLDOUT_P_VALUE = Ref("p-value of the holdout's groups")
 
-_GROUP_SIZES, _GROUP_TERMS = Ref("group sizes"), Ref("groups' chi-squares")
+_COME_TRUE = "Do the probabilities come true, group by group?"
+
+
+class _Test(NamedTuple):
+    title: str
+    statistic: Expr
+    degrees_of_freedom: Expr
+    question: str
+    name: Ref | None = None
+    is_valid: Expr | bool = True
 
 
 def add_tests(form: Form, fitted: Fitted, family: Family) -> None:
-    frequency = residuals.frequency(fitted)
+    frequency, groups = residuals.frequency(fitted), calibration.IN_THE_FIT
     cells = SUM(frequency) * (len(family.levels) - 1) - names.PARAMETERS
-    tests = {
-        "Pearson's chi-square": (
-            _squares(frequency, names.PEARSON_RESIDUALS),
-            cells,
-            "Are the residuals of the size expected?",
-        ),
-        "Deviance": (_squares(frequency, names.DEVIANCE_RESIDUALS), cells, "Is the fit close to a perfect one?"),
-    }
+    is_grouped = FEWEST_TRIALS * SUM(frequency) <= names.OBSERVATIONS if fitted.recipe.trials else False
+    pearson, deviance = (SUMPRODUCT(frequency, r, r) for r in (names.PEARSON_RESIDUALS, names.DEVIANCE_RESIDUALS))
+    sized = "Are the residuals of the size expected?"
+    tests = [
+        _Test("Pearson's chi-square", pearson, cells, sized, names.PEARSON_CHI_SQUARE, is_grouped),
+        _Test("Deviance", deviance, cells, "Is the fit close to a perfect one?", is_valid=is_grouped),
+    ]
     if fitted.is_binary:
-        groups = SUMPRODUCT(ones(_GROUP_SIZES > 0))
-        tests = {
-            "Hosmer-Lemeshow": (
-                SUM(_GROUP_TERMS),
-                MAX(groups - 2, 0),
-                "Do the probabilities come true, group by group?",
-            )
-        } | tests
+        tests.insert(0, _hosmer_lemeshow(groups, names.HOSMER_LEMESHOW))
     form.section("Does it fit?", "On the rows in the fit. Here a small p-value is bad news.")
-    grid = form.grid(len(tests), table="goodness_of_fit")
-    grid.add("Test", list(tests), styles.LABEL)
-    statistics = grid.figures("Chi-square", [statistic for statistic, _, _ in tests.values()], CHI_SQUARE)
-    for name, row in [(names.HOSMER_LEMESHOW, 0)] * fitted.is_binary + [(names.PEARSON_CHI_SQUARE, -2)]:
-        form.sheet.span([Ref(form.sheet.book.spans[statistics.key][row])], name)
-    freedom = grid.figures("Degrees of freedom", [degrees for _, degrees, _ in tests.values()], WHOLE)
-    p = grid.figure("p-value", CHIDIST(statistics.each, freedom.each), P_VALUE)
-    answers: list[Expr | str] = []
-    for row, (_, _, question) in enumerate(tests.values()):
+    _add_table(form, tests, "goodness_of_fit")
+
+
+def add_holdout_tests(form: Form, fitted: Fitted, family: Family) -> None:
+    form.section("Do its probabilities come true on the rows held out?", "Here a small p-value is bad news.")
+    calibration.add_holdout_rates(form, family)
+    if fitted.is_binary:
+        form.row += 1
+        test = _hosmer_lemeshow(calibration.HELD_OUT, names.HOLDOUT_HOSMER_LEMESHOW)
+        _add_table(form, [test], "holdout_fit", HOLDOUT_P_VALUE)
+
+
+def holdout_verdict(fitted: Fitted) -> Expr:
+    """With several outcomes, each rate gets its share of the significance level."""
+    count = 1 if fitted.is_binary else len(fitted.study.outcome.levels)
+    rates = calibration.RATES_P_VALUES
+    doubts = [MIN(rates) * count < names.SIGNIFICANCE_LEVEL]
+    if fitted.is_binary:
+        doubts.append(HOLDOUT_P_VALUE < names.SIGNIFICANCE_LEVEL)
+    found = IF(any_of(doubts), "do not come true: see Validation.", "come true, as far as its tests can tell.")
+    return verdict(IF(COUNT(rates) > 0, join("On the rows held out, the probabilities ", found), ""))
+
+
+def _hosmer_lemeshow(groups: calibration.Groups, name: Ref) -> _Test:
+    return _Test("Hosmer-Lemeshow", groups.statistic, groups.degrees_of_freedom, _COME_TRUE, name)
+
+
+def _add_table(form: Form, tests: list[_Test], table: str, p_values: Ref | None = None) -> None:
+    grid = form.grid(len(tests), table=table)
+    grid.add("Test", [test.title for test in tests], styles.LABEL)
+    statistics = grid.figures("Chi-square", [test.statistic for test in tests], CHI_SQUARE)
+    for test, block in zip(tests, form.sheet.book.leaves(statistics), strict=True):
+        if test.name:
+            form.sheet.span([Ref(block.key)], test.name)
+    freedom = grid.figures("Degrees of freedom", [test.degrees_of_freedom for test in tests], WHOLE)
+    chances = [_if_valid(test, CHIDIST(statistics[n, 0], freedom[n, 0]), UNAVAILABLE) for n, test in enumerate(tests)]
+    p = grid.figures("p-value", chances, P_VALUE, p_values)
+    answers = []
+    for row, test in enumerate(tests):
         found = first_of(
             (p[row, 0].eq(UNAVAILABLE), "Too few groups to tell."),
             (p[row, 0] < names.SIGNIFICANCE_LEVEL, "No: a sign of misfit."),
             otherwise="No sign of misfit.",
         )
-        answers.append(verdict(join(f"{question} ", found)))
-    if not fitted.recipe.trials:
-        answers[-1] = "It is −2 × the log-likelihood. Its p-value means something only with trials."
+        no_test = f"It is a test only where each row holds {FEWEST_TRIALS} or more trials, on average."
+        answers.append(_if_valid(test, verdict(join(f"{test.question} ", found)), no_test))
     grid.sentences("What it asks, and what it found", answers, LAST_COLUMN)
-    if not fitted.recipe.trials:
-        form.remark("With one observation to a row, Pearson's p-value is only a rough guide.")
 
 
-def _squares(frequency: Ref, residual: Ref) -> Expr:
-    return SUMPRODUCT(frequency, residual, residual)
-
-
-def _in_group(edges: Ref) -> Expr:
-    return (edges[:-1, :].each < ranks.SCORE) * (edges[1:, :].each >= ranks.SCORE)
-
-
-def add_hosmer_lemeshow(form: Form, fitted: Fitted, edges: Ref, plot: Grid) -> Chart:
-    form.section(
-        "The groups of the Hosmer-Lemeshow test",
-        "Cut at the deciles of the probability. Rows that tie stay together, and an empty group is not counted.",
-    )
-    grid, members = form.grid(ranks.GROUPS, equations=True, table="hosmer_lemeshow"), ROW_WEIGHT * _in_group(edges)
-    grid.count("Group")
-    size = grid.figure("Observations", SUMPRODUCT(members), WHOLE, _GROUP_SIZES, "n").each
-    observed = grid.figure("Events observed", SUMPRODUCT(members, OUTCOME), WHOLE, equation="O").each
-    expected = grid.figure("Events expected", SUMPRODUCT(members, PROBABILITIES), "#,##0.00", equation="E = Σ p").each
-    grid.only_if = size > 0
-    rates = [
-        grid.figure("Mean probability", expected / size, SHARE, equation="E / n"),
-        grid.figure("Observed rate", observed / size, SHARE, equation="O / n"),
-    ]
-    term = (observed - expected) ** 2 / (expected * (1 - expected / size))
-    grid.figure("Chi-square", term, "0.00", _GROUP_TERMS, "(O−E)² / E(1−E/n)")
-    # A chart cannot skip an empty group, so the largest stands in for it.
-    shown = plot.figure("Group", IF(size > 0, plot.count("No.").each, MATCH(MAX(_GROUP_SIZES), _GROUP_SIZES, 0)), WHOLE)
-    x, y = (
-        plot.figure(h, INDEX(rate, shown.each, 1), SHARE)
-        for h, rate in zip(["Expected", "Observed"], rates, strict=True)
-    )
-    return Chart(
-        "Calibration: do the probabilities come true?",
-        Axis("Mean probability in the group", "0%"),
-        Axis("Observed rate", "0%"),
-        [Series("Groups", x, y, "points"), Series("Perfect", x, x, "dashes")],
-    )
+def _if_valid(test: _Test, formula: Expr, otherwise: str) -> Expr:
+    if isinstance(test.is_valid, Expr):
+        return IF(test.is_valid, formula, otherwise)
+    return formula if test.is_valid else Literal(otherwise)
 
 
 def add_stability(form: Form, edges: Ref) -> None:
@@ -135,7 +121,7 @@ def add_stability(form: Form, edges: Ref) -> None:
     grid = form.grid(ranks.GROUPS, equations=True, table="stability_groups")
     grid.count("Decile of the fit")
     fit, held = (
-        grid.figure(f"Share {part}", SUMPRODUCT(weights * _in_group(edges)) / SUM(weights), SHARE, name, letter).each
+        grid.figure(f"Share {part}", SUMPRODUCT(weights * in_group(edges)) / SUM(weights), SHARE, name, letter).each
         for part, weights, name, letter in [
             ("in the fit", ROW_WEIGHT, shares, "a"),
             ("held out", names.HOLDOUT_WEIGHT, None, "b"),

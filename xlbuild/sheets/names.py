@@ -9,6 +9,7 @@ def defined(name: str) -> Ref:
 
 # Data
 SOURCE_ROW = Ref("source row")
+DATA_HEADER = Ref("a header of Data")
 KEEP = defined("Keep")
 ROW_CHECK = defined("RowCheck")
 ROW_WEIGHT = defined("RowWeight")
@@ -66,6 +67,7 @@ NEW_PROBABILITY = defined("NewProbability")
 AREA_UNDER_ROC = defined("AreaUnderRoc")
 HOLDOUT_AREA_UNDER_ROC = defined("HoldoutAreaUnderRoc")
 HOSMER_LEMESHOW = defined("HosmerLemeshow")
+HOLDOUT_HOSMER_LEMESHOW = defined("HoldoutHosmerLemeshow")
 PEARSON_CHI_SQUARE = defined("PearsonChiSquare")
 PEARSON_RESIDUALS = defined("PearsonResiduals")
 DEVIANCE_RESIDUALS = defined("DevianceResiduals")

@@ -71,7 +71,7 @@ def _answers(grid: Grid, fitted: Fitted, probabilities: list[Ref]) -> None:
     p = grid.sheet.span(columns, names.NEW_PROBABILITY)
     words = fitted.recipe.verdicts if fitted.is_binary else levels
     verdict = IF(p.each < names.CUTOFF - TIE, *words) if fitted.is_binary else most_likely(p, levels)
-    verdict = first_of((state.ne(OK), state), (NOT(names.AT_MAXIMUM), WITHHELD), otherwise=verdict)
+    verdict = first_of((state.ne(OK), state), (NOT(names.ALL_CHECKS_PASS), WITHHELD), otherwise=verdict)
     grid.sheet.least_widths[grid.column] = min(60, max(map(len, [WITHHELD, *words])))
     grid.add("Verdict" if fitted.is_binary else "Predicted", verdict, styles.VERDICT)
 

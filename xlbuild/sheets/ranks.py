@@ -66,11 +66,11 @@ def add_scores(grid: Grid, fitted: Fitted, family: Family) -> None:
     grid.add(name, IFERROR(IF(is_used, ROUND(score, DIGITS), ""), ""), NUMBER, SCORE, "rounded")
 
 
-def add_edges(grid: Grid, fitted: Fitted) -> Ref:
-    """The deciles of the fit, as the edges of groups that are closed on the right, with the outer ones open."""
+def add_edges(grid: Grid, fitted: Fitted, part: str = "In the fit") -> Ref:
+    """The deciles of one part, as the edges of groups that are closed on the right, with the outer ones open."""
     shares = [group / GROUPS for group in range(GROUPS + 1)]
-    summary = Summary(SCORE)
-    inner = summary.quantiles(shares[1:-1], "The deciles of the index", fitted, grid.sheet.book)
+    summary = Summary(SCORE, part=samples(fitted)[part])
+    inner = summary.quantiles(shares[1:-1], f"The deciles of the index, {part.lower()}", fitted, grid.sheet.book)
     grid.add("Share", shares, styles.COUNTER.showing("0%"))
     cuts = grid.figures("Decile", [summary.lowest, *inner, summary.highest], DECIMAL)
     cut, slack = cuts.each, Literal(10.0 ** -(DIGITS + 1))

@@ -8,23 +8,25 @@ from xlbuild.data.design import Part, Predictor, Variable
 from xlbuild.data.study import Study
 from xlbuild.errors import listed
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Kind, Literal, Operand
-from xlbuild.formula.functions import ABS, EXP, FIXED, IF, LN, first_of, join
+from xlbuild.formula import Expr, Literal, Operand
+from xlbuild.formula.functions import ABS, EXP, FIXED, IF, LN, all_of, first_of, join
 from xlbuild.formula.values import as_text
 from xlbuild.sheets import names, switches
 from xlbuild.sheets.families.family import Binary, Family
 from xlbuild.sheets.families.ordered import Ordered
 from xlbuild.sheets.frame import in_percent
+from xlbuild.sheets.ties import containing, ties_of
 
 _NEGLIGIBLE = 0.0005  # it would show as 0.0% or 0.000
 _VAST = 6.9  # as log-odds: about a thousandfold
 
 
 def readings(fitted: Fitted, family: Family) -> list[Expr]:
-    study, sentences = fitted.study, []
+    study, sentences, ties = fitted.study, [], ties_of(fitted.study)
     for group, subject in zip(family.equation_groups, _subjects(fitted), strict=True):
         for position, predictor in enumerate(study.predictors, start=group.start):
-            sentences.append(_reading(predictor, position, subject, family))
+            tied = next(filter(None, (ties[part.variable] for part in predictor.parts if part.is_contrast)), [])
+            sentences.append(_unless_tied(_reading(predictor, position, subject, family), tied, fitted))
     if isinstance(family, Ordered):
         for position, level in enumerate(study.outcome.levels[:-1], start=family.width):
             chance = in_percent(family.link.cdf(names.COEFFICIENTS[0, position]))
@@ -67,7 +69,7 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         first, target = listed(others), f"the {'odds ratio' if has_odds else 'effect on the index'} for {first}"
         first = first if len(others) == 1 else f"the interplay of {first}"
     first = f"where {listed(where)}, {first}" if where else first
-    wholes = [whole for part in changes for whole in _containing(part.variable, study)]
+    wholes = [whole for part in changes for whole in containing(part.variable, study)]
     first = f"with {listed(dict.fromkeys(whole.name for whole in wholes))} held the same, {first}" if wholes else first
     if first.startswith(("where ", "with ", "an increase", "a 10%", "the interplay")):
         first = first[0].upper() + first[1:]
@@ -78,7 +80,7 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         )
     moves = join(IF(b > 0, " raises ", " lowers "), f"{target} by ", amount)
     doubt = IF(names.P_VALUES[0, position] < names.SIGNIFICANCE_LEVEL, ".", ", which may be chance.")
-    sentence = join(
+    return join(
         first,
         IF(
             ABS(b) < _NEGLIGIBLE,
@@ -86,28 +88,17 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
             join(moves, doubt),
         ),
     )
-    if twin := next(filter(None, (_twin(part.variable, study) for part in changes)), None):
-        caution = Literal(f"It cannot change while {twin.name} stays the same, so read the marginal effect instead.")
-        partner = next(k for k, each in enumerate(study.predictors, start=1) if twin.node in each.term)
-        return IF(on, caution, sentence) if (on := switches.is_on(family.fitted, partner)) else caution
-    return sentence
 
 
-def _containing(variable: Variable, study: Study) -> list[Variable]:
-    """The other numbers that are calculated from all of its columns, and so tend to move with it."""
-    numbers = (each for each in study.variables.values() if not each.levels and each is not variable)
-    return [each for each in numbers if set(each.node.columns()) >= set(variable.node.columns())]
-
-
-def _twin(variable: Variable, study: Study) -> Variable | None:
-    """One that must move with it, as age squared does with age, or a product with the dummy in it."""
-    columns = [study.rows.columns[name] for name in variable.node.columns()]
-    if variable.levels and all(column.kind == Kind.NUMBER and len(column.levels) > 2 for column in columns):
-        return None  # a step can be crossed by as little as one likes
-    twins = (
-        each for each in _containing(variable, study) if variable.levels or len(each.node.columns()) == len(columns)
-    )
-    return next(twins, None)
+def _unless_tied(sentence: Expr, tied: list[Variable], fitted: Fitted) -> Expr:
+    """The sentence stands only while one of the variables that pin its own is switched off."""
+    if not tied:
+        return sentence
+    stay = f"{listed(each.name for each in tied)} stay{'s' if len(tied) == 1 else ''}"
+    caution = Literal(f"It cannot change while {stay} the same, so read the marginal effect instead.")
+    numbers = (next(k for k, each in enumerate(fitted.study.predictors, 1) if tie.node in each.term) for tie in tied)
+    are_on = [on for number in numbers if (on := switches.is_on(fitted, number))]
+    return IF(all_of(are_on), caution, sentence) if are_on else caution
 
 
 def _step(part: Part, study: Study, is_alone: bool) -> tuple[str, Operand | None]:

@@ -12,7 +12,7 @@ from xlbuild.formula.functions import (
     SUMPRODUCT,
     join,
 )
-from xlbuild.sheets import margins, names, significance, switches
+from xlbuild.sheets import goodness, margins, names, significance, switches
 from xlbuild.sheets.coefficients import add_limits, add_readings, add_table
 from xlbuild.sheets.covariance import add_covariance
 from xlbuild.sheets.families.family import Family
@@ -71,14 +71,21 @@ def _in_short(form: Form, fitted: Fitted, has_slopes: bool) -> None:
         form.add(label, figure, styles.KEY_RESULT.showing(number_format), remark=remark)
 
     form.section("In short")
-    held = "Those held out are tested on Validation." if "Validation" in form.sheet.book.sheets else ""
-    key("Observations in the fit", names.OBSERVATIONS, WHOLE, held if fitted.study.held is not None else "")
+    is_validated = "Validation" in form.sheet.book.sheets
+    is_held_out = is_validated and fitted.study.held is not None
+    key("Observations in the fit", names.OBSERVATIONS, WHOLE, "")
     if has_slopes:
         p = significance.GLOBAL_P_VALUES[0, 0]
         helps = IF(p < names.SIGNIFICANCE_LEVEL, "help", "do not clearly help")
         key("p-value of the model", p, P_VALUE, verdict(join("Taken together, the predictors ", helps, ".")))
-    if fitted.is_binary and "Validation" in form.sheet.book.sheets:
-        key("Area under the ROC curve", names.AREA_UNDER_ROC, "0.000", "A coin scores 0.5, and a perfect ranking 1.")
+    coin = "A coin scores 0.5, and a perfect ranking 1."
+    if fitted.is_binary and is_held_out:
+        key("AUC on the rows held out", names.HOLDOUT_AREA_UNDER_ROC, "0.000", f"The area under the ROC curve. {coin}")
+        key("AUC in the fit", names.AREA_UNDER_ROC, "0.000", "The model saw these rows, which flatters it.")
+    elif fitted.is_binary and is_validated:
+        key("Area under the ROC curve", names.AREA_UNDER_ROC, "0.000", coin)
+    if is_held_out:
+        form.remark(goodness.holdout_verdict(fitted))
     if fitted.recipe.select:
         form.remark(AFTER_SELECTION)
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 from xlbuild.data.columns import Column
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Ref
+from xlbuild.formula import Expr, Place, Ref, cell_by_cell
 from xlbuild.formula.functions import COUNT, IF, INT, MAX, MIN, PERCENTILE, SMALL, SUMPRODUCT
-from xlbuild.sheets.frame import heading, show_status
-from xlbuild.sheets.grid import Form
+from xlbuild.sheets.frame import HEADER_ROW, heading, show_status
+from xlbuild.sheets.grid import Form, Grid
 from xlbuild.sheets.names import HOLDOUT_WEIGHT, ROW_WEIGHT
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book
 
 QUANTILES = "Quantiles"
+_FIRST_LIST = 28  # a column clear of the search, however many rows there are
 
 
 def samples(fitted: Fitted) -> dict[str, Ref]:
@@ -28,6 +29,7 @@ class Summary:
 
     column: Ref
     has_blanks: bool = False  # in rows of the fit. Comparing with text is slow, so it is done only then
+    part: Ref = ROW_WEIGHT  # the weights of the fit, or of the holdout
 
     @staticmethod
     def of(column: Column, fitted: Fitted) -> "Summary":
@@ -35,7 +37,7 @@ class Summary:
 
     @property
     def weights(self) -> Expr:
-        return ROW_WEIGHT * self.column.ne("") if self.has_blanks else ROW_WEIGHT
+        return IF(self.part > 0, self.part * self.column.ne(""), 0) if self.has_blanks else self.part
 
     def only(self, numbers: Expr, otherwise: float | str = "") -> Expr:
         return IF(self.weights > 0, numbers, otherwise)
@@ -46,7 +48,7 @@ class Summary:
 
     @property
     def total(self) -> Expr:
-        return SUMPRODUCT(ROW_WEIGHT, self.column)
+        return SUMPRODUCT(self.part, self.only(self.column, 0))
 
     @property
     def lowest(self) -> Expr:
@@ -57,7 +59,7 @@ class Summary:
         return MAX(self.only(self.column))
 
     def sum_of_squares(self, mean: Expr) -> Expr:
-        return SUMPRODUCT(ROW_WEIGHT, self.only((self.column - mean) ** 2, 0))
+        return SUMPRODUCT(self.part, self.only((self.column - mean) ** 2, 0))
 
     def quantiles(self, shares: Sequence[float], name: str, fitted: Fitted, book: Book) -> list[Expr]:
         """With weights or trials, those of the same data in single rows."""
@@ -72,8 +74,11 @@ class Summary:
                 "It skips rows in sorted order, half as many each time, for as long as it stays short of that place.",
             )
             show_status(sheet, columns=14)
-        form = Form(sheet, sheet.extent.last_row + 1, value_column=2)
+        form = Form(sheet, max(b.place.last_row for b in sheet.blocks if b.place.column == 1) + 1, value_column=2)
         form.section(name)
+        # A column of its own, since SMALL fails on an error in a row that is left out.
+        beside = Grid(sheet, HEADER_ROW, fitted.capacity, max(sheet.extent.columns + 1, _FIRST_LIST))
+        numbers = beside.add(name, IF(cell_by_cell(self.weights) > 0, self.column.each, ""), styles.FORMULA)
         grid = form.grid(2 * count)
         share = grid.add("Share", [*shares, *shares], styles.COUNTER.showing("0%")).each
         after = grid.add("Next one?", [0] * count + [1] * count, styles.COUNTER).each
@@ -81,11 +86,12 @@ class Summary:
         place = grid.figure("Place", MIN(INT(exact.each + 1e-9) + after, self.count), "#,##0").each
         skipped: Expr = grid.add("Rows skipped", 0, styles.COUNTER).each
         for step in (2**power for power in reversed(range(math.ceil(math.log2(fitted.capacity))))):
-            reached = SMALL(self.column, MIN(skipped + step, COUNT(self.column)))
-            is_short = SUMPRODUCT(self.weights * (self.column <= reached)) < place
+            reached = SMALL(numbers, MIN(skipped + step, COUNT(numbers)))
+            is_short = SUMPRODUCT(self.part * (numbers <= reached)) < place
             skipped = grid.figure(f"Try {step:,} more", skipped + step * is_short, "#,##0").each
-        value = grid.figure("Value", SMALL(self.column, skipped + 1), styles.FITTING)
+        value = grid.figure("Value", SMALL(numbers, skipped + 1), styles.FITTING)
         sheet.least_widths |= dict.fromkeys(range(1, 15), 11)
+        sheet.printed = Place(QUANTILES, 1, 1, grid.end, max(grid.column - 1, 14))
         return [
             value[row, 0] + (exact[row, 0] - place[row, 0]) * (value[count + row, 0] - value[row, 0])
             for row in range(count)

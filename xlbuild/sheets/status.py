@@ -27,6 +27,7 @@ from xlbuild.formula.functions import (
     transposed,
 )
 from xlbuild.sheets import names, switches
+from xlbuild.sheets.audit import MISPLACED, TYPED_OVER
 from xlbuild.sheets.families.family import MODEL, Family
 from xlbuild.sheets.formats import TINY, WHOLE
 from xlbuild.sheets.frame import ALL_WELL, or_unavailable
@@ -37,18 +38,21 @@ from xlbuild.xlsx import styles
 PYTHON_TOLERANCE, SOLVER_TOLERANCE = 1e-6, 0.005
 LARGEST_MOVE = 0.01
 
+HAS_DIGITS = Ref("the inverse keeps enough digits")
+_TOO_FEW_DIGITS = "A predictor is nearly constant or collinear. Subtract a typical value, such as 2000 from a year."
+
 _STEP = Ref("the next step")
 _FAULTS = Ref("rows with a fault")
 _FIRST_FAULT = Ref("first row with a fault")
 
 
 def _count_faults(form: Form, fitted: Fitted) -> Expr:
-    faulty = names.ROW_CHECK.ne(OK) * names.KEEP.ne(0)
+    faulty = names.ROW_CHECK.ne(OK) * IFERROR(names.KEEP.ne(0), True)
     faulty = faulty * names.ROW_CHECK.ne("") if fitted.has_empty_rows else faulty
     form.add("Kept rows of Data that have a fault", SUMPRODUCT(faulty), styles.FORMULA.showing(WHOLE), _FAULTS)
     first = IF(_FAULTS > 0, MATCH(1, faulty, 0) + ROW(names.KEEP[0, 0]) - 1, "none")
     form.add("The first of them is in row", first, styles.FORMULA, _FIRST_FAULT)
-    return IFERROR(_FAULTS.eq(0), False)
+    return IFERROR(AND(_FAULTS.eq(0), MISPLACED.eq("")), False)
 
 
 def add_maximum_test(form: Form, fitted: Fitted, family: Family, python_coefficients: Expr | None = None) -> None:
@@ -89,9 +93,12 @@ def status_line(form: Form, identities_hold: Ref) -> Expr:
     others = IF(_FAULTS > 1, join(" ", _FAULTS, " rows have faults."), "")
     broken = "A formula is broken. Undo the last change; to leave a row out, set its Keep to 0 and do not delete it."
     message = first_of(
+        (MISPLACED.ne(""), MISPLACED),
         (_FAULTS > 0, join("Data row ", _FIRST_FAULT, ": ", fault, ". Mend it, or set its Keep to 0.", others)),
+        (TYPED_OVER.ne(""), TYPED_OVER),
         (NOT(ISNUMBER(names.LOG_LIKELIHOOD)), broken),
         (MIN(names.OUTCOME_COUNTS).eq(0), "No maximum: an outcome does not occur in the kept rows of Data."),
+        (AND(names.AT_MAXIMUM, NOT(HAS_DIGITS)), _TOO_FEW_DIGITS),
         (AND(names.AT_MAXIMUM, NOT(identities_hold)), "A formula has been changed: see the identities on Checks."),
         (
             names.AT_MAXIMUM,

@@ -27,7 +27,7 @@ def add_switches(form: Form, fitted: Fitted) -> None:
     form.section("Switch predictors on and off", "The rows stay the same, so that you can compare models by their AIC.")
     form.add(
         "AIC of this model",
-        IF(names.AT_MAXIMUM, names.AIC, ""),
+        IF(names.ALL_CHECKS_PASS, names.AIC, ""),
         styles.KEY_RESULT.showing(DECIMAL),
         remark="Lower is better.",
     )

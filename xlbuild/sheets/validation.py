@@ -5,17 +5,19 @@ from collections.abc import Callable, Mapping
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
+    EXACT,
     SUM,
     SUMPRODUCT,
     TRANSPOSE,
     added,
 )
-from xlbuild.sheets import names, ranks, residuals
+from xlbuild.sheets import calibration, names, ranks, residuals
+from xlbuild.sheets.calibration import LAST_COLUMN, SHARE
 from xlbuild.sheets.families.family import Family
 from xlbuild.sheets.formats import DECIMAL, WHOLE
 from xlbuild.sheets.frame import TIE, heading, or_unavailable, show_status
-from xlbuild.sheets.goodness import LAST_COLUMN, SHARE, add_hosmer_lemeshow, add_stability, add_tests
-from xlbuild.sheets.grid import Form
+from xlbuild.sheets.goodness import add_holdout_tests, add_stability, add_tests
+from xlbuild.sheets.grid import Form, Grid
 from xlbuild.sheets.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 from xlbuild.sheets.samples import samples
 from xlbuild.sheets.working import close_working_sheet, working_sheet
@@ -40,25 +42,36 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     if residuals.NAME not in sheet.book.sheets:
         residuals.add_residuals(rows, fitted, family)
     form = Form(sheet, 3, value_column=2)
+    has_holdout = fitted.study.held is not None
+    rocs, last = ranks.add_rocs(rows, fitted) if fitted.is_binary else ({}, rows)
+    edges = ranks.add_edges(last := last.beside(ranks.GROUPS + 1, "The groups"), fitted)
+    _measures(form, fitted, (_ranking(fitted, rocs) if rocs else []) + _classifying(fitted, family))
+    draw = form.room_for_charts()
+    if has_holdout:
+        add_holdout_tests(form, fitted, family)
+    add_tests(form, fitted, family)
+    by_outcome = _confusion(form, fitted, family)
     if fitted.is_binary:
-        rocs, last = ranks.add_rocs(rows, fitted)
-        edges = ranks.add_edges(last := last.beside(ranks.GROUPS + 1, "The groups"), fitted)
-        _measures(form, fitted, _ranking(fitted, rocs) + _classifying(fitted, family))
-        draw = form.room_for_charts()
-        add_tests(form, fitted, family)
-        _confusion(form, fitted, family)
-        plot = last.beside(ranks.GROUPS, "The calibration chart")
-        draw(_roc_chart(rocs), add_hosmer_lemeshow(form, fitted, edges, plot))
+        draw(_roc_chart(rocs), _calibration(form, fitted, edges, last))
     else:
-        _measures(form, fitted, _classifying(fitted, family))
-        draw = form.room_for_charts()
-        add_tests(form, fitted, family)
-        draw(_confusion(form, fitted, family))
-        edges = ranks.add_edges(rows.beside(ranks.GROUPS + 1, "The groups"), fitted)
-    if fitted.study.held is not None:
+        draw(by_outcome)
+    if has_holdout:
         add_stability(form, edges)
     close_working_sheet(rows.sheet)
     show_status(sheet, columns=LAST_COLUMN)
+
+
+def _calibration(form: Form, fitted: Fitted, edges: Ref, last: Grid) -> Chart:
+    """Its working goes beside the `last` table on Ranks."""
+    plot = last.beside(ranks.GROUPS, "The calibration chart")
+    series = [calibration.add_groups(form, calibration.IN_THE_FIT, edges, plot)]
+    if fitted.study.held is not None:
+        table = plot.beside(ranks.GROUPS + 1, "The groups held out")
+        edges = ranks.add_edges(table, fitted, calibration.HELD_OUT.part)
+        series.append(
+            calibration.add_groups(form, calibration.HELD_OUT, edges, table.beside(ranks.GROUPS, "Their chart"))
+        )
+    return calibration.chart_of(series)
 
 
 def _measures(form: Form, fitted: Fitted, measures: list[Measure]) -> None:
@@ -67,6 +80,8 @@ def _measures(form: Form, fitted: Fitted, measures: list[Measure]) -> None:
         advice = "" if fitted.is_blank else " Build with --holdout to test it on others."
         form.remark(f"On the rows that it was fitted to, which flatters it.{advice}")
     else:
+        if fitted.is_binary:
+            form.add("AUC on the rows held out", names.HOLDOUT_AREA_UNDER_ROC, styles.KEY_RESULT.showing(DECIMAL))
         form.remark("The model never saw the rows held out, so their column is the fair test.")
     grid = form.grid(len(measures), table="accuracy")
     grid.add("Measure", [name for name, *_ in measures], styles.LABEL)
@@ -159,7 +174,7 @@ def _confusion(form: Form, fitted: Fitted, family: Family) -> Chart:
         predicted = [PROBABILITIES < names.CUTOFF - TIE, PROBABILITIES >= names.CUTOFF - TIE]
     else:
         form.remark("The outcome predicted is the likeliest.")
-        predicted = [names.PREDICTED.eq(level) for level in levels]
+        predicted = [EXACT(names.PREDICTED, level) for level in levels]
     series = []
     for part, weights in samples(fitted).items():
         form.row += 1

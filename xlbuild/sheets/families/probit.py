@@ -67,9 +67,9 @@ class Probit(Binary):
 
     def diagonal(self) -> tuple[Expr, str]:
         z = MODEL["z"].each
-        return IF(
-            ABS(z) < FAR_TAIL, self.link.density(z) ** 2 / PROBABILITIES.each / NORMSDIST(-z), 0
-        ), "φ² / (p (1−p))"
+        density = self.link.density(z)  # its square would be too small to hold from 27 on
+        entry = density / PROBABILITIES.each * (density / NORMSDIST(-z))
+        return IF(ABS(z) < FAR_TAIL, entry, 0), "φ² / (p (1−p))"
 
     def derivatives(self, scope: Scope) -> Derivatives:
         """With λ = φ / Φ, the slope is ±λ and the observed curvature λ (λ ± z)."""

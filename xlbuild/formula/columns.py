@@ -1,0 +1,25 @@
+"""A formula that is filled down, as one array formula on the whole columns."""
+
+from xlbuild.formula.functions import ABS, AND, IF, IFERROR, INT, ISNUMBER, NOT, OR, ROUND, added, multiplied
+from xlbuild.formula.nodes import Call, Expr, Literal, Ref
+
+
+def over_columns(expr: Expr) -> Expr:
+    """AND and OR would reduce a column to one value, and some programs give NOT, ISNUMBER and ROUND one cell."""
+    if isinstance(expr, Ref):
+        return Ref(expr.key, expr.defined, window=expr.window)
+    if not isinstance(expr, Call):
+        return expr
+    function, arguments = expr.function, [over_columns(argument) for argument in expr.arguments]
+    if function is AND:
+        return multiplied(arguments) > 0
+    if function is OR:
+        return added(arguments) > 0
+    if function is NOT:
+        return IF(arguments[0], False, True)
+    if function is ISNUMBER:
+        return IFERROR(arguments[0] < "", False)  # only a number is below the empty text
+    if function is ROUND:
+        number, scale = arguments[0], Literal(10) ** arguments[1]
+        return IF(number < 0, -1, 1) * INT(ABS(number) * scale + 0.5) / scale
+    return function(*arguments)

@@ -1,0 +1,152 @@
+"""The Audit sheet: whether Data is where the formulas read it, and whether a formula has been typed over."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from xlbuild.data.inputs import OK
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Place, Ref, Values
+from xlbuild.formula.columns import over_columns
+from xlbuild.formula.functions import (
+    ABS,
+    AND,
+    COUNTIF,
+    IF,
+    IFERROR,
+    INDEX,
+    MATCH,
+    MAX,
+    MIN,
+    ROW,
+    ROWS,
+    TRANSPOSE,
+    join,
+)
+from xlbuild.formula.nodes import in_column
+from xlbuild.formula.place import ROWS as EVERY_ROW
+from xlbuild.sheets import names
+from xlbuild.sheets.families.family import Family
+from xlbuild.sheets.frame import heading, show_status
+from xlbuild.sheets.grid import Form
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Block, Book, Sheet
+
+NAME = "Audit"
+# Each is the first fault of its kind in words, or empty.
+MISPLACED, TYPED_OVER = Ref("what is misplaced on Data"), Ref("what was typed over")
+
+_TABLES = ["coefficients", "confidence_limits", "marginal_effects", "fit", "global_tests", "joint_tests"]
+_TABLES += ["goodness_of_fit", "holdout_rates", "holdout_fit"]
+_FIGURES = (names.COEFFICIENTS, names.VARIANCES, names.STD_ERRORS, names.Z_VALUES, names.P_VALUES)
+_CLOSE, _VERY_CLOSE = 1e-6, 1e-10  # relative. Another program may have stored the value that is shown
+_PRINTED_ROWS = 60
+_ANYTHING = styles.FORMULA.showing("0.00000E+00")
+
+
+def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+    heading(sheet, "Audit", "Cells are worked out a second time here, to notice any that was moved or typed over.")
+    top, form, words = Form(sheet, 5, value_column=2), Form(sheet, 8, value_column=2), styles.VERDICT.spilling()
+    if not fitted.is_blank:  # a pasted table is read by position
+        top.add("What is misplaced on Data", _places(form, fitted), words, MISPLACED)
+    in_rows, in_figures = _rows(form, fitted), _figures(form)
+    top.add("What was typed over", IFERROR(in_rows, IFERROR(in_figures, "")), words, TYPED_OVER)
+    sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 9), 18)
+    sheet.printed = Place(NAME, 1, 1, min(sheet.extent.rows, _PRINTED_ROWS), 8)
+    show_status(sheet, columns=8)
+
+
+def _places(form: Form, fitted: Fitted) -> Expr:
+    book, columns = form.sheet.book, {each.name: Ref(each.ref.key) for each in fitted.study.fit_inputs.columns}
+    columns |= {} if fitted.study.held is None else {"Held out": names.HELD_OUT}
+    columns |= {"Keep": names.KEEP}
+    form.section("Is Data in its place?")
+    grid = form.grid(len(columns))
+    grid.add("Column", list(columns), styles.LABEL)
+    top = ROW(names.DATA_HEADER) + 1
+    tests = [IFERROR(AND(ROW(each[0, 0]).eq(top), ROWS(each).eq(fitted.capacity)), False) for each in columns.values()]
+    in_place = grid.stack("In its rows?", tests, styles.FORMULA)
+
+    # Whole columns, less their top: Google Sheets has no rows far beneath those that a file uses.
+    first, last = (book.places[each.key] for each in (next(iter(columns.values())), names.KEEP))
+    whole = Place(first.sheet, 1, first.column, EVERY_ROW, last.column - first.column + 1)
+    counts = []
+    for place in (whole, replace(whole, rows=last.last_row)):
+        form.sheet.look_at(place, cells := Ref(f"all of {place}"), Values.of([[None]]))
+        counts.append(COUNTIF(cells, "<>"))
+    beneath = form.add("Cells filled beneath its last row", counts[0] - counts[1], styles.FORMULA)
+
+    adding = "To add rows, build again with them, or with --spare-rows."
+    moved = "Rows or cells of Data were inserted, deleted or moved. Undo that. To leave a row out, set its Keep to 0."
+    stray = f"Data has an entry beneath row {last.last_row}, outside the fit. Clear it. {adding}"
+    return IFERROR(IF(AND(in_place), IF(beneath > 0, stray, ""), moved), moved)
+
+
+def _rows(form: Form, fitted: Fitted) -> Expr:
+    """The first fault, or an error if there is none.
+
+    A row's formulas follow a cell of Data that is cut and pasted. These read whole columns, which stay where they are.
+    """
+    book, weights = form.sheet.book, [names.ROW_WEIGHT, *[names.HOLDOUT_WEIGHT] * (fitted.study.held is not None)]
+    faults: list[tuple[Place, Expr]] = []
+    for column in [] if fitted.is_blank else fitted.study.fit_inputs.required:
+        cells = Ref(column.ref.key)
+        faults.append((book.places[cells.key], IF(names.ROW_CHECK.eq(OK), cells.eq("") * 1, 0)))
+    for block in book.leaves(*weights, names.OUTCOME, names.DESIGN):
+        assert isinstance(block.content, Expr)
+        cells = Ref(block.key)
+        differs = ABS(cells - over_columns(block.content)) > _VERY_CLOSE * MAX(MAX(cells), -MIN(cells))
+        faults.append((block.place, differs * 1))
+
+    form.section("Does every row follow from Data?")
+    grid = form.grid(len(faults))
+    letters = grid.add("Column", [str(replace(at, rows=1)).rstrip("0123456789") for at, _ in faults], styles.LABEL)
+    rows = [IFERROR(MATCH(1, IFERROR(fault, 1), 0) + ROW(names.ROW_CHECK[0, 0]) - 1, 0) for _, fault in faults]
+    row = grid.stack("First row that does not", rows, styles.FORMULA.showing('0;;"none"'))
+    at = MATCH(1, (row > 0) * 1, 0)
+    advice = " no longer follows from Data: it was typed over, or a cell of Data was cut or inserted. Undo that."
+    return join(INDEX(letters, at, 1), INDEX(row, at, 1), advice)
+
+
+def _figures(form: Form) -> Expr:
+    """The first fault, or an error if there is none."""
+    book, watched = form.sheet.book, list(_watched(form.sheet.book))
+    places = [book.places[ref.key] for ref in watched]
+    addresses = [
+        str(Place(place.sheet, place.row + down, place.column + across))
+        for place in places
+        for down in range(place.rows)
+        for across in range(place.columns)
+    ]
+    form.section("Does every figure follow from its formula?")
+    grid = form.grid(len(addresses))
+    cells = grid.add("Cell", addresses, styles.LABEL)
+    copies = [TRANSPOSE(ref) if at.columns > 1 else ref.each for ref, at in zip(watched, places, strict=True)]
+    shown = grid.stack("As shown", copies, _ANYTHING, [place.rows * place.columns for place in places]).each
+    formulas, heights = zip(*(part for block in book.leaves(*watched) for part in _downwards(block, book)), strict=True)
+    again = grid.stack("Worked out again", formulas, _ANYTHING, heights).each
+    is_close = IFERROR(ABS(shown - again) <= _CLOSE * ABS(again) + 1e-100, IFERROR(shown.eq(again), False))
+    same = grid.add("The same?", is_close, styles.FORMULA)
+    form.sheet.highlights.append((same, same.each.eq(False), styles.WARNING))
+    first = INDEX(cells, MATCH(1, same.eq(False) * 1, 0), 1)
+    return join(first, " was typed over. Undo that, or build the workbook again.")
+
+
+def _watched(book: Book) -> Iterator[Ref]:
+    """Rows and columns of formulas, but for the verdicts, which wait for this sheet."""
+    yield from _FIGURES
+    for _, column in (pair for table in _TABLES for pair in book.tables.get(table, ())):
+        blocks = book.leaves(column)
+        read = {ref.key for block in blocks for ref in block.reads}
+        if read and names.ALL_CHECKS_PASS.key not in read and all(isinstance(each.content, Expr) for each in blocks):
+            yield column
+
+
+def _downwards(block: Block, book: Book) -> list[tuple[Expr, int]]:
+    """A block's formula, to stand in a column: each part with its height."""
+    formula, (rows, columns) = block.content, block.place.shape
+    assert isinstance(formula, Expr)
+    if columns == 1:
+        return [(formula, rows)]
+    if book.is_array(block):
+        return [(TRANSPOSE(formula), columns)]
+    return [(in_column(formula, column), 1) for column in range(columns)]
