@@ -1,7 +1,11 @@
+import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 from support import ROOT, Opened, loans, run
 
@@ -112,3 +116,83 @@ def test_a_console_without_unicode(monkeypatch):
 def test_help_waits_for_no_heavy_import():
     command = [sys.executable, "-X", "importtime", "-m", "xlbuild", "--help"]
     assert b"numpy" not in subprocess.run(command, capture_output=True, check=True).stderr
+
+
+posix = pytest.mark.skipif(os.name == "nt", reason="Windows has neither these signals nor these descriptors")
+BUILD = ["build", "loans.csv", "default ~ age", "--sheets", "none"]
+
+
+def start(*words, before=(), **options):
+    command = [*before, sys.executable, "-m", "xlbuild", *words]
+    return subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, **options)
+
+
+@pytest.mark.parametrize(
+    ("words", "stream", "status"), [(["--help"], "stdout", 0), (BUILD, "stdout", 0), (["init", "x"], "stderr", 2)]
+)
+def test_a_pipe_that_nobody_reads(words, stream, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with start(*words, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, stream: writer}) as process:
+        os.close(writer)
+        assert (set(process.communicate()), process.returncode) == ({None, b""}, status)
+
+
+@posix
+@pytest.mark.parametrize("closing", ["2>&-", "<&- >&- 2>&-"])
+def test_closed_streams_do_not_stop_a_build(closing):
+    assert start(*BUILD, before=["sh", "-c", f'exec "$@" {closing}', "sh"]).wait() == 0
+    assert Opened(Path("loans-logit.xlsx"))["Observations"] == 120
+
+
+def stopped(process, number, is_busy):
+    """The processes that it had started."""
+    with process:
+        while not is_busy():
+            assert process.poll() is None
+            time.sleep(0.002)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(number)
+        assert (process.communicate()[1], process.returncode) == (b"", 128 + number)
+    return children
+
+
+@posix
+def test_a_build_that_is_told_to_stop_leaves_no_draft():
+    loans(20_000).to_csv("loans.csv", index=False)
+    stopped(start(*BUILD, stderr=subprocess.PIPE), signal.SIGTERM, lambda: any(Path().glob(".xlbuild-*")))
+    assert [path.name for path in Path().iterdir()] == ["loans.csv"]
+
+
+@posix
+def test_marking_that_is_hung_up_on_leaves_no_scratch_folder_and_no_worker(tmp_path, monkeypatch):
+    assert run("class", "loans.csv", "default ~ age") == 0
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    process = start("grade", "class", "class/keys", stderr=subprocess.PIPE, preexec_fn=hear_hang_ups)
+    children = stopped(process, signal.SIGHUP, lambda: any(scratch.glob("*/*.xlsx")))
+    assert children
+    assert [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
+    assert list(scratch.iterdir()) == []
+
+
+def hear_hang_ups():
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
+def test_a_class_among_names_that_are_not_utf_8(tmp_path, monkeypatch, capsys):
+    odd = os.fsdecode(b"pr\xeat")
+    (home := tmp_path / odd).mkdir()
+    monkeypatch.chdir(home)
+    monkeypatch.setattr("tempfile.tempdir", str(home))
+    loans().to_csv(f"{odd}.{odd}", index=False)
+    Path(f"{odd}.toml").write_text('formula = "default ~ age"')
+    Path(f"{odd}.csv").write_text("Student,ID,Section,Logit (1)\nA,7,x,\n")
+    assert run("class", f"{odd}.toml", "--data", f"{odd}.{odd}", "--roster", f"{odd}.csv", "-o", odd) == 0
+    key = Path(odd, "keys", "7.xlsx").rename(f"{odd}.xlsx")
+    assert run("grade", odd, key, "-o", f"{odd}-marks", "--gradebook", f"{odd}.csv") == 0
+    assert Path(f"{odd}-marks", "gradebook.csv").read_text().splitlines()[1] == "A,7,x,24.00"
+    assert run("grade", odd, f"{odd}.zip") == 2
+    told = capsys.readouterr()
+    assert ("pr?t-marks" in told.out, "no folder or file pr?t.zip" in told.err) == (True, True)

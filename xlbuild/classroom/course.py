@@ -28,8 +28,10 @@ class Course:
 
 
 def settings_of(recipe: Recipe) -> dict[str, object]:
-    given = msgspec.json.decode(msgspec.json.encode(recipe))
-    return {key: given[key] for key in _KEYS if key in given}
+    """As the manifest holds them. It holds no path, which need not be text."""
+    given = msgspec.to_builtins(recipe)
+    settings = {key: given[key] for key in _KEYS if key in given}
+    return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, object])
 
 
 def whole_recipe(settings: Mapping[str, object], data: Path | str | None, reading: int) -> Recipe:

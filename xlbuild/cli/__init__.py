@@ -1,6 +1,5 @@
 """The command line: a thin layer over the Python API. It imports the heavy modules only to use them."""
 
-import io
 import sys
 from argparse import ArgumentParser
 
@@ -11,8 +10,9 @@ from xlbuild.errors import InputError, quoted
 
 
 def main(words: list[str]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console that lacks a label's letters
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # for a console that lacks a label's letters, or a name that is not text
+            stream.reconfigure(errors="replace")
     arguments, extra = _parser().parse_known_args(words)
     try:
         if extra:
@@ -21,7 +21,7 @@ def main(words: list[str]) -> int:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return BAD_INPUT
-    except (KeyboardInterrupt, BrokenPipeError):
+    except KeyboardInterrupt:
         return INTERRUPTED
 
 
