@@ -11,6 +11,7 @@ from xlbuild.classroom.manifest import Student
 from xlbuild.classroom.samples.population import Population, Sample
 from xlbuild.classroom.samples.single_file import DRAW, POOL, Pool
 from xlbuild.classroom.worksheet import guide, task_list, workings
+from xlbuild.classroom.worksheet.agreement import disagreement
 from xlbuild.classroom.worksheet.blanks import set_as_tasks, to_fill, typed_over
 from xlbuild.classroom.worksheet.given import Given
 from xlbuild.classroom.worksheet.instructions import Instructions
@@ -18,7 +19,7 @@ from xlbuild.classroom.worksheet.questions import questions_of, true_figures
 from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.classroom.worksheet.tasks import SOLVER, chosen_points, steps_of
 from xlbuild.classroom.worksheet.ticks import Ticks
-from xlbuild.errors import InputError
+from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Floats
 from xlbuild.sheets import names
 from xlbuild.xlsx.book import Book, Content
@@ -77,15 +78,22 @@ class Worksheet:
         return identity if self.pool else {**identity, **self.given.values(sample)}
 
     def key(self, student: Student) -> Book:
+        """It is refused unless its formulas give what Python's fit does."""
         sample = self.sample_of(student)
-        fitted = self.population.fit(sample.rows)
-        figures = true_figures(fitted, self.population.case_design(sample))
+        fitted, case = self.population.fit(sample.rows), self.population.case_design(sample)
+        figures = true_figures(fitted, case)
         answers = {q.task.answer.key: q.answer(figures[q.reads.key], fitted) for q in self.questions.values()}
         solution: dict[str, Content] = {
             names.COEFFICIENTS.key: fitted.estimate.coefficients,
             ours.TITLE.key: f"ANSWER KEY: {fitted.title}",
         }
-        return typed_over(self.book, self._own(student, sample) | answers | solution)
+        book = typed_over(self.book, self._own(student, sample) | answers | solution)
+        if fault := disagreement(book, fitted, case):
+            raise InputError(
+                f"In the key{f' for {quoted(student.id)}' if student.id else ''}, {fault}. So no worksheet was "
+                "written. Look for extreme outliers, or simplify the model; failing that, it is a fault in xlbuild."
+            )
+        return book
 
     def blank(self, student: Student) -> Book:
         """A single file is no one's, whoever asks."""

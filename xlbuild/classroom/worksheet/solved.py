@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from xlbuild.data.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import IF, IFERROR, LN, ones
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call
 from xlbuild.sheets import describe, names
 from xlbuild.sheets.families import FAMILIES
+from xlbuild.sheets.families.family import MODEL
 from xlbuild.sheets.frame import UNAVAILABLE
+from xlbuild.sheets.predict import CASES
 from xlbuild.xlsx.book import Block, Book, Sheet
 
 _ADDRESS = re.compile(r"(span )?\w+!")
-_FLOOR = -600  # the solved workbook asks whether a probability is possible by its log, which is a task here
+# Machinery is known by the blocks that it reads, since a user's levels and terms can take any of its shapes.
+_ROW_CHECKS = (names.ROW_CHECK.key, CASES["check"].key)
+_CHANCE = MODEL["p"].key  # the solved workbook asks whether it is possible by its log, which is a task here
 
 
 class Solved:
@@ -69,15 +72,15 @@ class Solved:
                 return self.replaced[key]
             case Ref(key):
                 return Literal(1) if key == names.KEEP.key else replace(expr, key=self.ref(key).key)
-            case Call(function, (Call(_, (_, Literal(state))), usable, _)) if function is IF and state == OK:
+            case Call(function, (Call(_, (Ref(key), _)), usable, _)) if function is IF and key in _ROW_CHECKS:
                 return self.plain(usable)
             case Call(function, (value, Literal(fallback))) if function is IFERROR and fallback == UNAVAILABLE:
                 return self.plain(value)
             case Call(function, (Ref(key), other)) if function is OPERATORS["*"] and key in self._ones:
                 is_test = isinstance(other, Call) and other.function is OPERATORS["="]
                 return ones(self.plain(other)) if is_test else self.plain(other)
-            case Call(function, (Call(log, (Ref() as chance,)), Literal(int(floor)))) if (
-                function is OPERATORS[">"] and log is LN and floor < _FLOOR
+            case Call(function, (Call(log, (Ref() as chance,)), Literal())) if (
+                function is OPERATORS[">"] and log is LN and chance.key == _CHANCE
             ):
                 return self.plain(chance) > 0
             case Call(function, (Call(sign, (Ref(key),)), other)) if (
