@@ -4,12 +4,13 @@ import json
 import re
 import shutil
 import subprocess
+from zipfile import ZipFile
 
 import ironcalc
 import numpy as np
 import pandas as pd
 import pytest
-from classroom.pupil import CREDIT, ROSTER, lost, make_class, marked
+from classroom.pupil import CREDIT, ROSTER, Pupil, lost, make_class, marked
 from support import ROOT, Opened, loans, need_program, run
 
 from xlbuild.classroom.course import open_course
@@ -18,6 +19,7 @@ from xlbuild.classroom.marks import Upload
 from xlbuild.classroom.roster import read_roster
 from xlbuild.classroom.worksheet import languages
 from xlbuild.errors import InputError
+from xlbuild.xlsx import seal
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Logit (12),Current Score
 ,,,,,,Manual Posting,
@@ -87,7 +89,7 @@ def contents(folder):
 def test_a_late_student_changes_no_one_elses_file(course, tmp_path):
     (tmp_path / "late.csv").write_text("id,name\ns3,Student 3\ns2,Student 2\n")
     first = make_class(tmp_path, roster="id,name\n007,Student 1\n")
-    assert run("class", CREDIT, "--rows", 60, "--roster", tmp_path / "late.csv", "-o", first) == 0
+    assert run("class", CREDIT, "--rows", 60, "--roster", tmp_path / "late.csv", "-o", first, "--add") == 0
     assert contents(first) == contents(course)
     assert sorted(contents(course)) == [f"{d}/{s}.xlsx" for d in ("keys", "students") for s in ("007", "s2", "s3")]
 
@@ -243,3 +245,64 @@ def test_a_folder_of_format_1_is_marked_and_joined_as_it_was_made(tmp_path):
         assert (work.sample_of, work.flags, lost(work)) == ("007", {}, {})
         assert run("class", course / "class-data.xlsx", *joining) == 0
     assert (course / "students" / "late.xlsx").exists()
+
+
+def as_an_old_release_wrote(path):
+    """With other bytes, under a seal that names no release."""
+    with ZipFile(path) as source:
+        parts = {name: source.read(name) for name in source.namelist()}
+    properties = parts.pop(seal.PART)
+    with ZipFile(path, "w") as copy:
+        for name, xml in parts.items():
+            copy.writestr(name, xml + b"\n")
+        copy.writestr(seal.PART, re.sub(rb"[0-9a-f]{64}[^<]*", seal.digest(copy)[:64], properties))
+
+
+def edit(path):
+    pupil = Pupil(path, path)
+    pupil.type("Guide!D1", "Due on Friday")
+    return pupil.save().read_bytes()
+
+
+def test_an_older_releases_files_are_renewed_unless_they_were_edited(course, tmp_path, capsys):
+    folder = shutil.copytree(course, tmp_path / "class")
+    for name in contents(folder).keys() - {"keys/007.xlsx"}:  # as if a run was cut short after that one
+        as_an_old_release_wrote(folder / name)
+    edited = edit(folder / "students" / "s2.xlsx")
+    make_class(tmp_path, roster="id,name\n007,Student 1\n")
+    assert contents(folder) == contents(course) | {"students/s2.xlsx": edited}
+    told = capsys.readouterr().out
+    assert "Renewed 2 worksheets and 2 keys" in told
+    assert re.findall(r"\S+\.xlsx", told) == [str(folder / "students" / "s2.xlsx")]
+
+
+def test_a_current_folder_is_not_written_again(course, tmp_path, capsys):
+    folder = shutil.copytree(course, tmp_path / "class")
+    edit(folder / "students" / "s2.xlsx")
+    before = {path: path.stat().st_mtime_ns for path in folder.rglob("*.xlsx")}
+    make_class(tmp_path)
+    assert {path: path.stat().st_mtime_ns for path in folder.rglob("*.xlsx")} == before
+    assert ".xlsx" not in capsys.readouterr().out
+
+
+def test_force_keeps_every_file_that_was_edited(course, tmp_path, capsys):
+    folder, edited = shutil.copytree(course, tmp_path / "class"), {}
+    for number, mode in enumerate(["exam", "practice"], start=1):
+        for name in ("students/s2", "keys/s3"):
+            edited[f"{name}-{number}.xlsx"] = edit(folder / f"{name}.xlsx")
+        make_class(tmp_path, "--mode", mode, "--force")
+    assert contents(folder) == contents(course) | {f"edited/{name}": data for name, data in edited.items()}
+    told = capsys.readouterr().out
+    assert all(str(folder / "edited" / name) in told for name in edited)
+
+
+def test_a_roster_of_strangers_is_not_merged_unasked(course, tmp_path, capsys):
+    folder = shutil.copytree(course, tmp_path / "class")
+    (tmp_path / "next.csv").write_text("id\nt1\n")
+    command = ["class", CREDIT, "--rows", 60, "--roster", tmp_path / "next.csv", "-o", folder]
+    assert run(*command) == 2
+    assert re.search("shares no student.*--add", capsys.readouterr().err)
+    assert (contents(folder), len(open_course(folder).manifest.students)) == (contents(course), 3)
+    assert run(*command[:-1], tmp_path / "mistyped", "--add") == 2
+    assert run(*command, "--force") == 0
+    assert sorted(contents(folder)) == ["keys/t1.xlsx", "students/t1.xlsx"]

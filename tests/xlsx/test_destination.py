@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import pytest
-from support import edited, loans, patched
+from support import ROOT, edited, loans, patched
 
 import xlbuild
+from xlbuild.xlsx import seal
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +73,13 @@ def test_an_interrupted_write_leaves_the_old_file(fit, tmp_path):
 
 def test_another_extension(fit, tmp_path):
     assert_refused(fit, tmp_path / "a.csv", r"must end in \.xlsx")
+
+
+def test_a_seal_says_whether_an_older_release_wrote_the_workbook(fit, tmp_path, monkeypatch):
+    unnamed = ROOT / "tests" / "classroom" / "format-1" / "key.xlsx"
+    assert (seal.is_intact(unnamed), seal.is_current(unnamed)) == (True, False)
+    monkeypatch.setattr(seal, "__version__", "0.9.0")
+    fit.save(path := tmp_path / "a.xlsx")
+    for release, is_current in [("0.8.1", True), ("0.9.0", True), ("0.10.0", False)]:
+        monkeypatch.setattr(seal, "__version__", release)
+        assert (seal.is_intact(path), seal.is_current(path)) == (True, is_current)

@@ -1,7 +1,7 @@
 """`xlbuild class`: a folder of worksheets, their keys, and the manifest by which they are marked."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from xlbuild.classroom.manifest import KEYS, SHARED_STEM, STUDENTS, Manifest, St
 from xlbuild.classroom.roster import read_roster
 from xlbuild.classroom.samples.population import Population
 from xlbuild.classroom.samples.single_file import ALPHABET, Pool, find_core
-from xlbuild.classroom.saving import as_json, packed, save
+from xlbuild.classroom.saving import as_json, packed, save, set_aside
 from xlbuild.classroom.workers import JOBS_WORTH_A_WORKER, Failure, Limits, in_workers
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.errors import InputError, listed, quoted
@@ -22,6 +22,7 @@ from xlbuild.fitted import fit_recipe
 from xlbuild.progress import Report
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import digest, read_bytes
+from xlbuild.xlsx import seal
 
 LARGEST_SAMPLE = 5_000
 _WARNING = "DO NOT HAND OUT.txt"
@@ -33,17 +34,23 @@ File = tuple[str, Student]  # its folder, and whose it is
 @dataclass(frozen=True)
 class Handout:
     manifest: Manifest
-    written: list[File]
+    written: list[File]  # for the first time
+    renewed: list[File]  # in place of an older release's
+    outdated: list[Path]  # an older release's, which were left because they had been edited
+    copies: list[Path]  # of the edited files of a class that was replaced
 
 
-def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report) -> Handout:
-    """In a folder that holds this class already, it adds the new students and leaves all other files alone."""
+def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, adding: bool = False) -> Handout:
+    """In a folder that holds this class already, it adds the new students and renews an older release's files.
+
+    `adding` says that the roster may hold none but new students.
+    """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give a folder for the class.")
-    earlier = read_manifest(folder) if (folder / folders.NAME).exists() else None
+    earlier = read_manifest(folder) if adding or (folder / folders.NAME).exists() else None
     report("Reading and fitting", None)
     manifest, worksheet = _plan(recipe, roster, earlier)
-    stale = _stale_files(folder, manifest, earlier, recipe.force)
+    stale = _stale_files(folder, manifest, earlier, recipe.force, adding)
     if earlier and not stale:
         manifest = replace(manifest, site=manifest.site or earlier.site, students=_joined(earlier, manifest))
     known = {student.id for student in earlier.students} if earlier and not stale else set()
@@ -52,27 +59,30 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report) 
         report("Drawing samples", number / len(manifest.students))
         students.append(student if student.id in known else _drawn(student, worksheet))
     manifest = replace(manifest, students=students)
+    worksheet.key(students[0])  # a fault that all keys share is found before the folder is touched
 
     copy, data = folder / manifest.data, read_bytes(recipe.inputs[0])
     if copy.exists() and not earlier and not recipe.force and read_bytes(copy) != data:
         raise InputError(f"{copy} exists, and xlbuild did not write it. Choose another folder.")
+    copies = [set_aside(path, folder) for path in stale if path.is_file() and not seal.is_intact(path)]
     for path in stale:
         path.unlink(missing_ok=True)
     # The manifest goes first: a run that is cut short can then be finished with the same seed.
     save(copy, data)
     save(folder / folders.NAME, as_json(manifest))
     save(folder / KEYS / _WARNING, _WARNING_TEXT)
-    wanted = [file for file in _files(manifest) if not _path(folder, file).exists()]
-    results: Iterator[tuple[int, Failure | None]]
-    if len(wanted) <= 2 * JOBS_WORTH_A_WORKER:
-        results = ((n, _write(folder, worksheet, file)) for n, file in enumerate(wanted))
-    else:
-        results = in_workers(partial(_writer, folder), wanted, Limits())
-    for done, (position, result) in enumerate(results, start=1):
-        if isinstance(result, Failure):
-            raise InputError(f"{_path(folder, wanted[position])} was not written: {result.reason}. Run this again.")
-        report("Writing", done / len(wanted))
-    return Handout(manifest, wanted)
+    written, renewed, outdated = [], [], []
+    for file in _files(manifest):
+        if not (path := _path(folder, file)).exists():
+            written.append(file)
+        elif seal.is_current(path):
+            continue
+        elif seal.is_intact(path):
+            renewed.append(file)
+        else:
+            outdated.append(path)
+    _write(folder, worksheet, written + renewed, report)
+    return Handout(manifest, written, renewed, outdated, copies)
 
 
 def _plan(recipe: Recipe, roster: Path | None, earlier: Manifest | None) -> tuple[Manifest, Worksheet]:
@@ -100,7 +110,7 @@ def _plan(recipe: Recipe, roster: Path | None, earlier: Manifest | None) -> tupl
     manifest = Manifest(
         seed=seed,
         rows=rows,
-        data=f"class-data{recipe.inputs[0].suffix}",
+        data=f"class-data{''.join(filter(str.isprintable, recipe.inputs[0].suffix))}",
         sha256=study.sha256,
         reading=reading,
         recipe=settings_of(recipe),
@@ -112,7 +122,7 @@ def _plan(recipe: Recipe, roster: Path | None, earlier: Manifest | None) -> tupl
     return manifest, worksheet
 
 
-def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, force: bool) -> list[Path]:
+def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, force: bool, adding: bool) -> list[Path]:
     """Those of another class, which only `force` may remove."""
     if earlier is None:
         taken = [path for file in _files(manifest) if (path := _path(folder, file)).exists()]
@@ -131,7 +141,20 @@ def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, for
             f"{folder} holds a class that differs in its {listed(differences)}. Choose another folder, or replace it "
             "with --force, after which files that were already handed out can no longer be marked."
         )
-    return [_path(folder, file) for file in _files(earlier) + _files(manifest)] if differences else []
+    is_another = bool(differences) or not (adding or _shares_students(earlier, manifest))
+    if is_another and not force:
+        raise InputError(
+            f"The roster shares no student with the class in {folder}, so it may be another class's. Choose another "
+            "folder for it. If these are late students of this class, give --add."
+        )
+    return list(dict.fromkeys(_path(folder, file) for file in _files(earlier) + _files(manifest))) if is_another else []
+
+
+def _shares_students(earlier: Manifest, manifest: Manifest) -> bool:
+    """Or one of them has no roster."""
+    if not (earlier.roster and manifest.roster):
+        return True
+    return len(_joined(earlier, manifest)) < len(earlier.students) + len(manifest.students)
 
 
 def _joined(earlier: Manifest, manifest: Manifest) -> list[Student]:
@@ -173,11 +196,34 @@ def _path(folder: Path, file: File) -> Path:
     return folder / subfolder / Path(f"{student.stem or SHARED_STEM}.xlsx").name
 
 
-def _write(folder: Path, worksheet: Worksheet, file: File) -> Failure | None:
+def _write(folder: Path, worksheet: Worksheet, files: Sequence[File], report: Report) -> None:
+    """No worksheet is saved until every key has been made, and so found right.
+
+    Workers save nothing, since one that is stopped would leave its draft behind.
+    """
+    files = sorted(files, key=lambda file: file[0] != KEYS)
+    results: Iterator[tuple[int, bytes | Failure]]
+    if len(files) <= 2 * JOBS_WORTH_A_WORKER:
+        results = enumerate(_made(worksheet, file) for file in files)
+    else:
+        results = in_workers(partial(_maker, folder), files, Limits())
+    ready: dict[int, bytes | Failure] = {}
+    done = 0
+    for position, result in results:
+        ready[position] = result
+        while done in ready:
+            path, made = _path(folder, files[done]), ready.pop(done)
+            if isinstance(made, Failure):
+                raise InputError(f"{path} was not written: {made.reason}. Run this again.")
+            save(path, made)
+            done += 1
+            report("Writing", done / len(files))
+
+
+def _made(worksheet: Worksheet, file: File) -> bytes:
     subfolder, student = file
-    save(_path(folder, file), packed(worksheet.key(student) if subfolder == KEYS else worksheet.blank(student)))
-    return None
+    return packed(worksheet.key(student) if subfolder == KEYS else worksheet.blank(student))
 
 
-def _writer(folder: Path) -> Callable[[File], Failure | None]:
-    return partial(_write, folder, open_course(folder).worksheet)
+def _maker(folder: Path) -> Callable[[File], bytes]:
+    return partial(_made, open_course(folder).worksheet)

@@ -1,18 +1,30 @@
 """Writing the files of a class or of its marks, each whole or not at all."""
 
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 
 import msgspec
 
+from xlbuild.textfile import read_bytes
 from xlbuild.xlsx.book import Book
 from xlbuild.xlsx.destination import drafting
 from xlbuild.xlsx.package import write
+
+EDITED = "edited"
 
 
 def save(path: Path, data: bytes) -> None:
     with drafting(path) as file:
         file.write(data)
+
+
+def set_aside(path: Path, folder: Path) -> Path:
+    """Copy a file of the folder's that was edited by hand, and is to be replaced. No copy ever replaces another."""
+    place = folder / EDITED / path.relative_to(folder)
+    copy = next(each for n in count(1) if not (each := place.with_stem(f"{place.stem}-{n}")).exists())
+    save(copy, read_bytes(path))
+    return copy
 
 
 def packed(book: Book) -> bytes:

@@ -1,6 +1,7 @@
 """The instructor's commands."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from xlbuild.cli.arguments import DONE, Commands, add_command, add_options, options_given
@@ -32,6 +33,7 @@ def add_commands(commands: Commands) -> None:
     sub.add_argument("--seed", metavar="N", help="by default random; keep it from the students")
     sub.add_argument("--mode", metavar="MODE", help="practice (the default), with hints and ticks, or exam")
     sub.add_argument("--single-file", action="store_const", const=True, help="one worksheet to post for everyone")
+    sub.add_argument("--add", action="store_true", help="the roster holds only late students of the folder's class")
     sub.add_argument("--force", action="store_const", const=True, help="replace another class in the folder")
     add_options(sub, _MODEL_OPTIONS)
 
@@ -53,11 +55,30 @@ def class_(arguments: Namespace) -> int:
 
         own = {key: getattr(arguments, key) for key in ("seed", "mode", "single_file")}
         recipe = recipe_for(arguments.source, options_given(arguments) | own)
-        handout = hand_out(recipe, arguments.roster, arguments.folder, report)
-    folder, manifest, written = arguments.folder, handout.manifest, [subfolder for subfolder, _ in handout.written]
+        handout = hand_out(recipe, arguments.roster, arguments.folder, report, arguments.add)
+    folder, manifest = arguments.folder, handout.manifest
+
+    def tally(files: Sequence[tuple[str, object]]) -> str:
+        keys = sum(subfolder == KEYS for subfolder, _ in files)
+        return f"{counted(len(files) - keys, 'worksheet')} and {counted(keys, 'key')}"
+
+    facts = f"{recipe.mode} mode, {counted(manifest.rows, 'row')} each, out of {sum(manifest.tasks.values()):g} points"
+    if handout.written or not handout.renewed:
+        print(f"Wrote {tally(handout.written)}: {facts}.")
+    if handout.renewed:
+        print(
+            f"Renewed {tally(handout.renewed)} that an older xlbuild wrote, with the same samples. "
+            "Files that were already handed out are still marked."
+        )
+    if handout.outdated:
+        print(
+            "An older xlbuild wrote these, but they were changed, so they are left. To renew one, move it away first:"
+        )
+        print("\n".join(f"  {path}" for path in handout.outdated))
+    if handout.copies:
+        print("Files of the replaced class had been edited. They are kept as:")
+        print("\n".join(f"  {path}" for path in handout.copies))
     print(
-        f"Wrote {counted(written.count(STUDENTS), 'worksheet')} and {counted(written.count(KEYS), 'key')}: "
-        f"{recipe.mode} mode, {counted(manifest.rows, 'row')} each, out of {sum(manifest.tasks.values()):g} points.\n"
         f"Hand out only what is in {folder / STUDENTS}. Keep the rest private: marking needs it.\n"
         f'Then run: xlbuild grade "{folder}" SUBMISSIONS'
     )
