@@ -9,6 +9,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 from support import Opened, loans
 
 from xlbuild.check.lint import lint
+from xlbuild.classroom.course import open_course
 from xlbuild.formula import Place
 
 MODELS = ["logit", "probit", "multinomial", "multinomial-probit", "ordered-logit", "ordered-probit"]
@@ -161,6 +162,18 @@ def test_a_fault_in_any_step_fails_its_tick_and_its_task_alone(family, tmp_path)
         pupil.fill(pupil.column(cells[task], pupil.place(cells[task]).columns - 1), "=0.3+Model!$C$2/100")
         assert list(lost(marked(course, pupil.save()))) == [task]
         assert pupil.open().cells("Ticks")[tasks.index(task)] == "✗ Not yet"
+
+
+def test_a_row_dragged_too_short_costs_one_task(family, tmp_path):
+    _, course = family
+    pupil = Pupil(course / "keys" / "ab1.xlsx", tmp_path / "work.xlsx")
+    for task in open_course(course).worksheet.tasks:
+        for place in (pupil.place(ref.key) for ref in task.filled):
+            if place.rows == ROWS:
+                pupil.type(str(Place(place.sheet, END - 1, place.column, 2, place.columns)), None)
+    assert lost(marked(course, pupil.save())) == {"predictors": "Not filled to the end"}
+    first, *others = pupil.open().cells("Ticks")
+    assert (first, set(others) - {"✓ Checks out", "Answered"}) == ("✗ Fill stops short", {"Waits for task 1"})
 
 
 def test_the_key_earns_everything_and_the_worksheet_nothing(family):

@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 from classroom.pupil import PREDICTORS, ROWS, Pupil, change, follow_the_tutorial, interpret, lost, marked
 from openpyxl.packaging.relationship import Relationship
+from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.workbook.external_link.external import ExternalBook, ExternalLink, ExternalSheetNames
 from scipy.optimize import minimize
@@ -15,6 +16,7 @@ from scipy.optimize import minimize
 X = "Model!C10:H{last}"
 LEVERAGE, OWNER, REPAYMENT = "Model!G10:G{last}", "Model!D10:D{last}", "Model!H10:H{last}"
 TYPED = "Typed or pasted numbers"
+UNFITTED = dict.fromkeys(["significant", "strongest", "direction", "verdict"], "Model not fitted")
 
 MISTAKES = [
     ("predictors", "LOG for LN", {REPAYMENT: "=LOG({Amount}/{Income})"}),
@@ -51,8 +53,6 @@ MISTAKES = [
     ("p", "No ABS in p", {"PValues": "=2*(1-NORMSDIST(C4))"}),
     ("new_case", "Wrong result", {"NewProbability": "=H11"}),
     ("new_case", "LOG for LN", {"Predict!F11": "=LOG(G6/C6)"}),
-    ("solver", "Not done", {"Coefficients": 0}),
-    ("solver", "Not at the maximum", {"Model!C2": 3}),
     ("significant", "Not done", {"AnswerSignificant": None}),
     ("significant", "Wrong answer", {"AnswerSignificant": 5}),
 ]
@@ -168,7 +168,7 @@ def test_solver_may_maximise_the_students_own_wrong_likelihood(course, beginner)
 
 
 @pytest.mark.parametrize(
-    ("formula", "expected"), [("=B10*LN(K10)", ["log_likelihood"]), ("=0*K10", ["log_likelihood", "solver"])]
+    ("formula", "expected"), [("=B10*LN(K10)", ["log_likelihood"]), ("=0*K10", ["log_likelihood", "solver", *UNFITTED])]
 )
 def test_a_total_with_no_peak_may_be_climbed_but_a_flat_one_may_not(course, pupil, formula, expected):
     change(pupil, {"RowLogLikelihood": formula, "Coefficients": [20, 0, 0, 0, 0, 0]})
@@ -227,3 +227,79 @@ def test_a_lost_name_costs_nothing_and_a_lost_sheet_is_left_for_review(course, p
     del pupil.book["Predict"]
     work = marked(course, pupil.save())
     assert (list(lost(work)), work.verdicts["new_case"].state) == (["new_case"], "review")
+
+
+@pytest.mark.parametrize("answers_again", [False, True], ids=["the true answers", "those of the sheet"])
+@pytest.mark.parametrize(
+    ("coefficients", "mistake"),
+    [(0, "Not done"), (-0.01, "Not at the maximum"), ([0, 0, 0, 0.001, 0, 0], "Solver left non-negative")],
+)
+def test_answers_earn_nothing_while_the_model_is_not_fitted(course, pupil, coefficients, mistake, answers_again):
+    pupil.type("Coefficients", coefficients)
+    work = marked(course, (interpret(pupil) if answers_again else pupil).save())
+    assert lost(work) == {"solver": mistake} | UNFITTED
+    assert "Maximise the log-likelihood first" in work.verdicts["verdict"].explanation
+    assert pupil.open().cells("Ticks")[4] == "✗ Not yet"
+
+
+def test_stopping_a_little_short_of_the_maximum_costs_only_solvers_points(course, pupil):
+    screen = pupil.open()
+    pupil.type(
+        "Coefficients", (screen["Coefficients"] + 0.5 * screen["Covariance"][:6] / screen["StdErrors"][0]).tolist()
+    )
+    assert screen["LogLikelihood"] - pupil.open()["LogLikelihood"] == pytest.approx(0.125, abs=0.02)
+    assert lost(marked(course, interpret(pupil).save())) == {"solver": "Not at the maximum"}
+
+
+def short_by(rows):
+    """The whole row was dragged, and each later range selected as far as there were figures."""
+    end, corner = 9 + ROWS - rows, f"{get_column_letter(1 + ROWS - rows)}{9 + ROWS - rows}"
+    x = f"Model!C10:H{end}"
+    return {
+        f"Model!D{end + 1}:M{{last}}": None,
+        "WeightMatrix": None,
+        f"Weights!B10:{corner}": "=IF($A10=B$9,Model!$M10,0)",
+        "LogLikelihood": f"=SUM(L10:L{end})",
+        "Covariance": f"{{=MINVERSE(MMULT(TRANSPOSE({x}),MMULT(Weights!B10:{corner},{x})))}}",
+    }
+
+
+SHORT_FILLS = {
+    "one predictor": ("predictors", "Model!G69", {"Model!G69": None}),
+    "the log-odds": ("odds", "Model!I69", {"Model!I69": None}),
+    "the whole row": ("predictors", "Model!D69", {"Model!D69:M69": None}),
+    "from the odds on": ("odds", "Model!J66", {"Model!J66:M69": None}),
+    "from the likelihood on": ("log_likelihood", "Model!L69", {"Model!L69:M69": None}),
+    "every range, by a row": ("predictors", "Model!D69", short_by(1)),
+    "every range, by seven": ("predictors", "Model!D63", short_by(7)),
+    "across": ("z", "Model!H4", {"Model!H4:H5": None}),
+}
+
+
+@pytest.mark.parametrize(("task", "cell", "formulas"), SHORT_FILLS.values(), ids=SHORT_FILLS)
+def test_a_fill_that_stops_short_is_named_and_paid_for_once(course, pupil, task, cell, formulas):
+    work = marked(course, change(pupil, formulas).save())
+    assert (lost(work), work.verdicts[task].cell) == ({task: "Not filled to the end"}, cell)
+    assert work.verdicts[task].explanation.startswith("The fill stops short")
+    ticks, position = pupil.open().cells("Ticks"), list(work.verdicts).index(task)
+    assert ticks.pop(position) == "✗ Fill stops short"
+    assert set(ticks) <= {"✓ Checks out", "Answered", f"Waits for task {position + 1}"}
+
+
+@pytest.mark.parametrize(
+    ("formulas", "expected"),
+    [
+        ({"Probabilities": "=1/(1+J10)", "Model!D69:M69": None}, ["predictors", "probability"]),
+        ({"Model!D69:H69": None, "Model!K60:K69": None}, ["predictors", "probability"]),
+        ({"Model!D69:H69": None, "Model!K69": 0.5}, ["predictors", "probability"]),
+        ({"Model!D12:M69": None}, ["predictors", "odds", "probability", "log_likelihood", "weights"]),
+    ],
+    ids=["a wrong formula", "another short fill", "a typed number", "hardly begun"],
+)
+def test_a_short_fill_excuses_nothing_else(course, pupil, formulas, expected):
+    assert list(lost(marked(course, change(pupil, formulas).save()))) == expected
+
+
+def test_a_short_fill_leaves_tasks_that_were_not_begun_to_do(beginner):
+    beginner.fill("Model!D10:H68", "=Data!$A10")
+    assert beginner.open().cells("Ticks")[:4] == ["✗ Fill stops short", "To do", "To do", "To do"]

@@ -40,6 +40,18 @@ def text_of(reading: Reading | None) -> str:
     return "".join(filter(str.isprintable, text))[:2000]
 
 
+def unfitted(verdict: Verdict, submission: Submission, question: Question) -> Verdict:
+    """With no fit to read it from, even the true answer is only a guess."""
+    area = submission.area(question.task.answer)
+    if area is None or verdict.mistake == NOT_DONE:
+        return verdict
+    explanation = (
+        "The coefficients are not at a maximum, so the sheet's figures cannot answer this. Maximise the "
+        "log-likelihood first, and then answer from the new figures."
+    )
+    return Verdict("wrong", "Model not fitted", str(area.cell(0)), explanation)
+
+
 def judge_answer(
     question: Question, submission: Submission, fitted: Fitted, figures: Mapping[str, Floats], shown: Shown
 ) -> Verdict:

@@ -1,20 +1,23 @@
 """Marking the steps that ask for formulas, by how they behave on the trial's data and coefficients.
 
 The first step that fails is wrong. Its cells are then given the right values and the rest are tried again,
-so a mistake costs its own step alone.
+so a mistake costs its own step alone. So does a fill that stops short, though later steps stop at the same place.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from xlbuild.classroom import names as ours
-from xlbuild.classroom.marking.mistakes import BEYOND_DOUBT, Evidence, diagnose
+from xlbuild.classroom.marking.mistakes import BEYOND_DOUBT, NOT_FILLED, Evidence, diagnose
+from xlbuild.classroom.marking.short_fills import Stop, is_right_as_far_as, stops_of
 from xlbuild.classroom.marking.trial import Trial
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.classroom.worksheet.tasks import NEW_CASE, SOLVER, Task
+from xlbuild.errors import counted
 from xlbuild.formula import Floats, Ref
 from xlbuild.sheets import names
 
@@ -38,6 +41,7 @@ class FormulaMarker:
         first_late = next(n for n, step in enumerate(steps) if step.id in ("weights", "information"))
         self._late = [step for step in steps[first_late:] if step.id != NEW_CASE and step in self._tasks]
         self._verdicts: dict[str, Verdict] = {}
+        self._stops: set[Stop] = set()  # those that a step has paid for
         self._is_sound = True  # whether all that went before could be put right
 
     def mark(self, without_matrices: Submission, whole: Callable[[], Submission]) -> dict[str, Verdict]:
@@ -64,11 +68,29 @@ class FormulaMarker:
         unsettled = [task for task in pending if task.id not in self._verdicts]
         self._verdicts |= {task.id: fault for task in unsettled if (fault := _untouched(submission, task))}
         if unsettled and (first := unsettled[0]).id not in self._verdicts:
-            fault = self._fault(submission, first)
-            if fault.mistake not in BEYOND_DOUBT and submission.settle(*first.ranges):
-                fault = RIGHT if self._is_right(submission, first) else self._fault(submission, first)
-            self._verdicts[first.id] = fault
+            fault = RIGHT if self._is_excused(submission, first) else self._fault(submission, first)
+            if fault is not RIGHT and fault.mistake not in BEYOND_DOUBT and submission.settle(*first.ranges):
+                is_right = self._is_right(submission, first) or self._is_excused(submission, first)
+                fault = RIGHT if is_right else self._fault(submission, first)
+            self._verdicts[first.id] = self._charged(submission, first, fault) if fault.state == "wrong" else fault
         return [task for task in unsettled if task.id not in self._verdicts]
+
+    def _is_excused(self, submission: Submission, task: Task) -> bool:
+        return any(is_right_as_far_as(stop, submission, task, self._trial) for stop in self._stops)
+
+    def _charged(self, submission: Submission, task: Task, fault: Verdict) -> Verdict:
+        """A wrong step pays for its short fills, and says so, whatever else is wrong with it."""
+        if not (stops := stops_of(submission, task)):
+            return fault
+        self._stops |= stops.keys()
+        stop, cell = next(iter(stops.items()))
+        explanation = (
+            f"The fill stops short, leaving {counted(stop.length - stop.filled, 'cell')} empty from {cell}. Fill every "
+            "formula to the end of its range. Later tasks lose nothing for stopping at the same place."
+        )
+        if fault.cell == str(cell):
+            return replace(fault, mistake=NOT_FILLED, explanation=explanation)
+        return replace(fault, explanation=f"{fault.explanation} {explanation}")
 
     def _put_right(self, submission: Submission, ref: Ref) -> bool:
         return submission.write(ref, self._truth[ref.key])
@@ -82,7 +104,7 @@ class FormulaMarker:
             if task.id in self._verdicts and task.id not in mended and task.id != NEW_CASE:
                 mended.add(task.id)
                 is_right = self._verdicts[task.id] is RIGHT
-                for ref in () if is_right else task.working:
+                for ref in () if is_right and not self._stops else task.working:  # an excused step's is short
                     self._put_right(submission, ref)
                 self._is_sound &= self._put_right(submission, task.answer) or is_right
 

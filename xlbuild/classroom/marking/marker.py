@@ -8,7 +8,7 @@ from xlbuild.classroom import marks
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.course import Course
 from xlbuild.classroom.manifest import Student
-from xlbuild.classroom.marking.answers import Shown, judge_answer, text_of
+from xlbuild.classroom.marking.answers import Shown, judge_answer, text_of, unfitted
 from xlbuild.classroom.marking.formulas import MATRICES, FormulaMarker
 from xlbuild.classroom.marking.maximum import judge_maximum
 from xlbuild.classroom.marking.mistakes import TYPED, not_calculated
@@ -75,9 +75,12 @@ class Marker:
             return dict.fromkeys([SOLVER, *worksheet.questions], unfit)
         typed, figures = submission.read(names.COEFFICIENTS), true_figures(fitted, case)
         typed = typed if typed and typed.is_numeric else shown.read(names.COEFFICIENTS)
-        asked = (question for name, question in worksheet.questions.items() if name in worksheet.points)
-        verdicts = {question.task.id: judge_answer(question, submission, fitted, figures, shown) for question in asked}
-        return verdicts | {SOLVER: judge_maximum(submission, typed, fitted, worksheet.start)}
+        asked = {name: question for name, question in worksheet.questions.items() if name in worksheet.points}
+        verdicts = {name: judge_answer(each, submission, fitted, figures, shown) for name, each in asked.items()}
+        maximum = judge_maximum(submission, typed, fitted, worksheet.start)
+        if not maximum.is_fitted:
+            verdicts = {name: unfitted(verdicts[name], submission, each) for name, each in asked.items()}
+        return verdicts | {SOLVER: maximum.verdict}
 
     def _engines_faults(self, verdicts: Mapping[str, Verdict], sample: Sample, shown: Shown) -> dict[str, Verdict]:
         """The steps whose formulas gave the right values in the student's own program, but do not in the engine."""

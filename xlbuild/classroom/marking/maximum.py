@@ -1,15 +1,20 @@
 """Marking Solver's cells: are they at the maximum, either the true one or that of the student's own sheet?"""
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from xlbuild.classroom.marking.trial import whitening
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Values
+from xlbuild.models.likelihood import Derivatives
 from xlbuild.sheets import names
 
 SOLVER_CONVERGENCE = 1e-4  # its default: it stops once the objective changes by a smaller share than this
+NEAR = 2.0  # in log-likelihood: every coefficient is then within two standard errors
 _STEP = 0.1  # in standard errors
 
 
@@ -18,15 +23,32 @@ def allowance(log_likelihood: float) -> float:
     return float(np.clip(2 * SOLVER_CONVERGENCE * abs(log_likelihood), 0.01, 0.25))
 
 
-def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted, start: Floats) -> Verdict:
+class _Climb(NamedTuple):
+    """In log-likelihood."""
+
+    done: float  # since the starting values
+    left: float
+
+    @property
+    def is_near_the_top(self) -> bool:
+        return self.left <= min(NEAR, self.done / 10)
+
+
+class Maximum(NamedTuple):
+    verdict: Verdict
+    is_fitted: bool  # at or near some maximum, so that the questions can be answered from the sheet
+
+
+def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted, start: Floats) -> Maximum:
     """It leaves other coefficients in the submission's cells."""
     area = submission.area(names.COEFFICIENTS)
     if typed is None or area is None:
-        return Verdict("review", "Cells not found", "", "The coefficients' cells were deleted or moved.")
+        return Maximum(Verdict("review", "Cells not found", "", "The coefficients' cells were deleted or moved."), True)
     coefficients, estimate = typed.numbers.ravel(), fitted.estimate
 
-    def wrong(mistake: str, explanation: str, index: int = 0) -> Verdict:
-        return Verdict(area.if_not_right, mistake, str(area.cell(index)), explanation)
+    def wrong(mistake: str, explanation: str, index: int = 0, is_fitted: bool = False) -> Maximum:
+        verdict = Verdict(area.if_not_right, mistake, str(area.cell(index)), explanation)
+        return Maximum(verdict, is_fitted or area.is_guessed)
 
     if not typed.is_numeric:
         explanation = "A coefficient is not a number. Paste only the values of Newton's step: a link to it is circular."
@@ -34,27 +56,44 @@ def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted,
     if np.array_equal(coefficients, start):
         return wrong(NOT_DONE, "The coefficients are still at their starting values. Run Solver, or Newton's steps.")
     with np.errstate(all="ignore"):
-        shortfall = estimate.log_likelihood - fitted.likelihood.derivatives(coefficients).log_likelihood
-    allowed = allowance(estimate.log_likelihood)
-    moves = whitening(estimate.covariance)
-    if shortfall <= allowed or _tops_own_sheet(submission, coefficients, start, moves, allowed):
-        return RIGHT
+        here, at_start = (fitted.likelihood.derivatives(each) for each in (coefficients, start))
+    true = _Climb(here.log_likelihood - at_start.log_likelihood, estimate.log_likelihood - here.log_likelihood)
+    if true.left <= (allowed := allowance(estimate.log_likelihood)):
+        return Maximum(RIGHT, True)
+    own = _climb_on_own_sheet(submission, coefficients, start, whitening(estimate.covariance))
+    if own.left <= allowed < own.done:  # a total that never moves has not been maximised
+        return Maximum(RIGHT, True)
+    is_near = true.is_near_the_top or (own.is_near_the_top and own.done > allowed)
     held = np.abs(coefficients) < 1e-9
     if (held | (coefficients > 0)).all() and (held & (estimate.coefficients < 0)).any():
         explanation = (
             "Solver was left non-negative, so it held at 0 a coefficient that should be negative. Untick “Make "
             "Unconstrained Variables Non-Negative”, and solve again."
         )
-        return wrong("Solver left non-negative", explanation, int((held & (estimate.coefficients < 0)).argmax()))
+        is_near = is_near or _Climb(true.done, _left_if_held(here, held)).is_near_the_top
+        first = int((held & (estimate.coefficients < 0)).argmax())
+        return wrong("Solver left non-negative", explanation, first, is_near)
     return wrong(
         "Not at the maximum",
         "Other coefficients give a higher log-likelihood. Set Solver to Max over all the coefficients, or take more "
         "of Newton's steps, and do so again after any change to an earlier task. Newton's steps need a right "
         "covariance matrix, so if they do not settle, mend that first.",
+        is_fitted=is_near,
     )
 
 
-def _tops_own_sheet(submission: Submission, coefficients: Floats, start: Floats, moves: Floats, allowed: float) -> bool:
+def _left_if_held(here: Derivatives, held: NDArray[np.bool_]) -> float:
+    """What one of Newton's steps would gain, with no coefficient let below zero."""
+    free = ~held | (here.score > 0)
+    try:
+        return (
+            abs(float(here.score[free] @ np.linalg.solve(here.information[np.ix_(free, free)], here.score[free]))) / 2
+        )
+    except np.linalg.LinAlgError:
+        return np.inf
+
+
+def _climb_on_own_sheet(submission: Submission, coefficients: Floats, start: Floats, moves: Floats) -> _Climb:
     """A parabola through three points in each direction says how much higher the student's own total could go."""
 
     def total(at: Floats) -> float:
@@ -69,6 +108,6 @@ def _tops_own_sheet(submission: Submission, coefficients: Floats, start: Floats,
         ahead, behind = total(coefficients + move), total(coefficients - move)
         bend = 2 * here - ahead - behind
         gain += (ahead - behind) ** 2 / (8 * bend) if bend > 1e-9 else abs(ahead - behind) / _STEP**2
-        if not gain <= allowed:
-            return False
-    return here > total(start) + allowed  # a total that never moves has not been maximised
+        if not gain <= NEAR:
+            return _Climb(0, np.inf)
+    return _Climb(here - total(start), gain)

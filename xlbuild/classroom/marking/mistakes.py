@@ -19,7 +19,7 @@ from xlbuild.formula import Floats, Ref, Scalar, Values
 from xlbuild.models.newton import inverse
 from xlbuild.sheets import names
 
-TYPED = "Typed or pasted numbers"
+TYPED, NOT_FILLED = "Typed or pasted numbers", "Not filled to the end"
 _BEYOND_THE_ENGINE = ("#NAME?", "#N/IMPL", "#N/IMPL!", "#ERROR!")
 _REFERENCE = re.compile(r"[A-DF-Za-df-z_]|(?<![\d.])[Ee]")  # any letter but an exponent's
 
@@ -27,7 +27,7 @@ _TABLES = [name.key for name in (names.DESIGN, names.PROBABILITIES, ours.NEW_DES
 
 _EXPLANATIONS = {
     NOT_DONE: "The cell is empty.",
-    "Not filled to the end": "The cell is empty. Fill the formula over the whole range.",
+    NOT_FILLED: "The cell is empty. Fill the formula over the whole range.",
     TYPED: "The cell does not follow when the data and coefficients change. It needs a formula.",
     "LOG for LN": "It uses LOG, which is to base 10. The natural log is LN.",
     "One-tailed p": "This p-value is one-tailed. A two-tailed p-value is twice the tail beyond |z|.",
@@ -44,7 +44,7 @@ _EXPLANATIONS = {
     "TRUE or FALSE": "It gives TRUE or FALSE, which Excel's SUMPRODUCT and MMULT do not read as 1 or 0. Use IF.",
 }
 # Values that an engine's late recalculation could not have given.
-BEYOND_DOUBT = _EXPLANATIONS.keys() - {"Locked reference", "Unlocked reference", NOT_DONE, "Not filled to the end"}
+BEYOND_DOUBT = _EXPLANATIONS.keys() - {"Locked reference", "Unlocked reference", NOT_DONE, NOT_FILLED}
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _named(evidence: Evidence, wrong: NDArray[np.bool_], index: int) -> str | No
     found, value = evidence.found.numbers, evidence.found.cells[index]
     formula = evidence.submission.formula(evidence.area, index)
     if value is None:
-        return NOT_DONE if index < found.shape[1] and np.isnan(found[wrong]).all() else "Not filled to the end"
+        return NOT_DONE if index < found.shape[1] and np.isnan(found[wrong]).all() else NOT_FILLED
     if isinstance(value, bool):
         return "TRUE or FALSE"
     # Columns may hold unlike formulas, so look at the first that is wrong. A row or a matrix is one formula.

@@ -9,12 +9,13 @@ from xlbuild.classroom import names as ours
 from xlbuild.classroom.samples.chance import uniform
 from xlbuild.classroom.submissions.submission import Layout
 from xlbuild.classroom.worksheet import Worksheet
+from xlbuild.classroom.worksheet.agreement import tolerance
+from xlbuild.classroom.worksheet.tasks import SUMS
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Ref, Scalar, Values
 from xlbuild.models.newton import inverse, standardised
 from xlbuild.sheets import names
 
-CLOSE = 1e-6  # relative. Formulas that are equal in algebra differ by far less, and any mistake by far more
 MOST_CASES = 12
 
 
@@ -42,7 +43,7 @@ class Trial:
         fitted, population = worksheet.fitted, worksheet.population
         self._book = worksheet.solved_at(population.reference, _telling_coefficients(fitted, population.seed))
         self.values = self._book.calculate()
-        self._relative = max(CLOSE, 100 * fitted.estimate.precision)
+        self._relative = tolerance(fitted)
         self._inputs = [fitted.study.fit_inputs.columns.index(each) for each in fitted.study.case_inputs.columns]
         self.layout = cache(self._layout)
 
@@ -64,6 +65,19 @@ class Trial:
             ours.NEW_DESIGN.key: self.values[names.DESIGN.key][rows],
             names.NEW_PROBABILITY.key: self.values[names.PROBABILITIES.key][rows],
         }
+
+    def sums_over(self, rows: int, of: int) -> dict[str, Values]:
+        """The figures that add up the data's rows, from the first few alone. None, unless the data has `of` rows."""
+        if of != self.values[ours.SAMPLE.key].shape[0]:
+            return {}
+        is_counted = np.arange(of)[:, None] < rows
+        parts = [names.ROW_LIKELIHOOD, names.WEIGHT_MATRIX]
+        if names.DIAGONAL.key in self.values:  # W follows from it, and may be only a corner
+            parts = [names.ROW_LIKELIHOOD, names.DIAGONAL]
+        given = {ref.key: Values.of(self.values[ref.key].numbers * is_counted) for ref in parts}
+        wanted = [ref.key for ref in SUMS if ref.key in self.values]
+        values = self._book.calculate(wanted, given)
+        return {key: values[key] for key in wanted}
 
     def agreeing(self, name: Ref, found: Floats, expected: Floats) -> NDArray[np.bool_]:
         """A value near zero carries the rounding of its neighbours."""

@@ -45,7 +45,8 @@ def describe(sheet: Sheet, fitted: Fitted, types_id: bool) -> None:
         "Marking",
         "Any formula that gives the right result earns the points. It is tried on other data and other coefficients, "
         "so typed or pasted numbers earn nothing, except in the coefficients' cells. Do not round. A mistake costs its "
-        "own task alone: later work that is right, given that mistake, keeps its points.",
+        "own task alone: later work that is right, given that mistake, keeps its points. But the questions earn "
+        "nothing until you have maximised the log-likelihood.",
     )
     if recipe.mode == "practice":
         entry(

@@ -34,13 +34,14 @@ def describe(
     sheet = book.sheets["Tasks"]
     heading(sheet, "Tasks")
     sheet.put(2, 1, "Work from the top. Each link leads to the task's cells.", styles.NOTE)
-    widths = {"No.": 6, "Task": 20, "Tick": 15, "What to do": 54, "Equation": 44, "Your answer": 23, "Points": 9}
+    widths = {"No.": 6, "Task": 20, "Tick": 19, "What to do": 54, "Equation": 44, "Your answer": 23, "Points": 9}
     widths = (
         widths | {"Hint": 40} if checks else {header: width for header, width in widths.items() if header != "Tick"}
     )
     at = {header: column for column, header in enumerate(widths, start=1)}
     sheet.put(HEADER_ROW, 1, list(widths), TEXT_HEADER, (1, len(widths)))
-    points, marks = [], []
+    points: list[Ref] = []
+    marks: list[Ref] = []
     for number, task in enumerate(tasks, start=1):
         row = HEADER_ROW + number
         if question := questions.get(task.id):
@@ -57,7 +58,8 @@ def describe(
         sheet.put(row, at["Equation"], wording.equation or None, _EQUATION)
         points.append(sheet.put(row, at["Points"], task.points, _POINTS))
         if checks:  # a tick that judged a drop-down would give its answer away
-            tick = IF(task.answer.eq(""), ticks.TO_DO, ticks.ANSWERED) if question else checks.of(task)
+            above = list(zip(tasks, marks, strict=False))
+            tick = IF(task.answer.eq(""), ticks.TO_DO, ticks.ANSWERED) if question else checks.of(task, above)
             marks.append(sheet.put(row, at["Tick"], tick, styles.VERDICT))
             sheet.put(row, at["Hint"], wording.hint, _HINT)
     foot = HEADER_ROW + len(tasks) + 1
@@ -68,6 +70,7 @@ def describe(
         sheet.highlights += [
             (column, column.each.eq(ticks.PASSES), styles.ALL_WELL),
             (column, column.each.eq(ticks.FAILS), styles.WARNING),
+            (column, column.each.eq(ticks.SHORT), styles.WARNING),
         ]
     if instructions.lists_definitions:
         _add(book.sheets["Lists"], "The predictors' definitions", instructions.definitions)

@@ -11,6 +11,7 @@ from xlbuild.sheets import names
 from xlbuild.xlsx.book import Book
 
 SOLVER, NEW_CASE = "solver", "new_case"
+SUMS = (names.LOG_LIKELIHOOD, names.INFORMATION, names.COVARIANCE)  # over all the rows, or the inverse of one
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Task:
     @property
     def ranges(self) -> tuple[Ref, ...]:
         return (*self.working, self.answer)
+
+    @property
+    def filled(self) -> tuple[Ref, ...]:
+        """A step's ranges in which a formula is filled along the rows of the data, or along the terms."""
+        return () if self.id in (SOLVER, NEW_CASE) else tuple(ref for ref in self.ranges if ref not in SUMS)
 
 
 def steps_of(fitted: Fitted, book: Book) -> list[Task]:

@@ -1,13 +1,13 @@
 """Practice ticks. Each tests an identity that right cells obey, and never works out what the task asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.classroom.worksheet.tasks import Task
 from xlbuild.formula import Expr, Operand, Ref
 from xlbuild.formula import functions as f
-from xlbuild.formula.functions import ABS, EXP, IF, INDEX, LN, MAX, MIN, MMULT, NORMSINV, SUM, TRANSPOSE
+from xlbuild.formula.functions import ABS, COUNTA, EXP, IF, INDEX, LN, MAX, MIN, MMULT, NORMSINV, SUM, TRANSPOSE
 from xlbuild.sheets import names
 from xlbuild.sheets.families.family import MODEL
 from xlbuild.sheets.families.ordered import Ordered
@@ -15,6 +15,7 @@ from xlbuild.sheets.names import COEFFICIENTS, COVARIANCE, DESIGN, PROBABILITIES
 from xlbuild.xlsx.book import Book
 
 TO_DO, PASSES, FAILS, ANSWERED = "To do", "✓ Checks out", "✗ Not yet", "Answered"
+SHORT = "✗ Fill stops short"
 MULTIPLIERS, POSITIONS = Ref("check multipliers"), Ref("parameters' numbers")  # columns
 CLOSE = 1e-6
 FLAT = 0.02  # a score, in units of its predictor's root sum of squares
@@ -39,7 +40,8 @@ class Ticks:
         self._others = [level for level in range(self._levels) if level != fitted.study.outcome.base]
         self._identity = POSITIONS.eq(TRANSPOSE(POSITIONS))
 
-    def of(self, task: Task) -> Expr:
+    def of(self, task: Task, earlier: Sequence[tuple[Task, Ref]]) -> Expr:
+        """`earlier` has the ticks above it. While a fill stops short, one that does not pass points there."""
         place = self._book.places[task.answer.key]
         holds = f.IFERROR(self._source.plain(f.all_of(list(getattr(self, f"_{task.id}")()))), False)
         if task.answer is COEFFICIENTS:
@@ -48,7 +50,22 @@ class Ticks:
             is_open = f.COUNT(task.answer) < place.rows * place.columns
         if task.answer is ours.ODDS:  # later ticks read the log-odds
             is_open = f.COUNT(*task.ranges) < 2 * place.rows
-        return f.first_of((is_open, TO_DO), (holds, PASSES), otherwise=FAILS)
+        # Solver's cells are never empty.
+        begun = [block.key for block in self._book.leaves(*task.ranges) if block.reads or task.answer is COEFFICIENTS]
+        cases = [(COUNTA(*(Ref(key)[0, 0] for key in begun[-30:])).eq(0), TO_DO), (IF(is_open, False, holds), PASSES)]
+        for number, (other, tick) in enumerate(earlier, start=1):
+            if other.filled:
+                cases.append((tick.eq(SHORT), f"Waits for task {number}"))
+        if task.filled:
+            cases.append((f.any_of([each for ref in task.filled for each in self._stops_short(ref)]), SHORT))
+        return f.first_of(*cases, (is_open, TO_DO), otherwise=FAILS)
+
+    def _stops_short(self, cells: Ref) -> Iterator[Expr]:
+        rows, columns = self._book.places[cells.key].shape
+        if rows > 1:
+            yield COUNTA(cells[0, :]) > COUNTA(cells[rows - 1, :])
+        if rows in (1, columns):  # a lone row, and W, are filled across
+            yield COUNTA(cells[0, 0]) > COUNTA(cells[0, columns - 1])
 
     def _probes(self) -> list[int]:
         """Rows to try where a function takes no range. A formula that was filled wrongly shows in the later ones."""
