@@ -67,9 +67,11 @@ def test_canvas_from_roster_to_gradebook(tmp_path):
         "s2": ("", "review a formula"),
         "s3": ("25", ""),
     }
-    expected = rows_of(CANVAS)
-    expected[3][6] = "48.00"
-    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text()) == expected
+    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text()) == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Logit (12)"],
+        ["    Points Possible", "", "", "", "", "50.00"],
+        ["1, Student", "501", "007", "one", "A", "48.00"],  # and no row for the flagged or the excused
+    ]
     assert list(grades(tmp_path / "marks")["007"])[:6] == ["id", "name", "score", "out_of", "flags", "predictors"]
 
     feedback = (tmp_path / "marks" / "feedback" / "007.txt").read_text(encoding="utf-8")
@@ -84,10 +86,17 @@ def test_canvas_from_roster_to_gradebook(tmp_path):
 
     review(tmp_path, s2={"z": 0.5, "Comment": "=Half for the macro"})
     assert grade(course, tmp_path, files, *options)["s2"] == ("24.5", "")
-    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[4][6] == "49.00"
+    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[3] == [
+        "2, Student",
+        "502",
+        "",
+        "s2",
+        "A",
+        "49.00",
+    ]
 
 
-def test_moodle_with_a_plain_roster(course, tmp_path):
+def test_moodle_with_a_plain_roster(course, tmp_path, capsys):
     (tmp_path / "sheet.csv").write_text(
         MOODLE.replace(",s2,", ",,").replace("Student 2", "Renamed"), encoding="utf-8-sig"
     )
@@ -104,6 +113,7 @@ def test_moodle_with_a_plain_roster(course, tmp_path):
     _, *rows = rows_of((tmp_path / "marks" / "gradebook.csv").read_text(encoding="utf-8-sig"))
     assert [(row[5], row[8]) for row in rows] == [("80.00", "-"), ("76.80", "-"), ("40.00", rows_of(MOODLE)[3][8])]
     assert rows[1][9].startswith("See me<br>Marked by xlbuild.<br>10. The p-values (0 of 1), Model!C5")
+    assert re.search("afresh.*then upload gradebook.csv.*then feedback.zip", capsys.readouterr().out)
     assert "Renamed_72_assignsubmission_file_/feedback.txt" in ZipFile(tmp_path / "marks" / "feedback.zip").namelist()
 
 
@@ -117,7 +127,7 @@ def test_copies_are_flagged_and_held_back_from_the_gradebook(course, tmp_path):
         "s2": ("25", "another student's sample; duplicate"),
         "s3": ("25", "another student's sample"),
     }
-    assert [row[6] for row in rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[3:]] == [""] * 4
+    assert [row[1] for row in rows_of((tmp_path / "marks" / "gradebook.csv").read_text())] == ["ID", ""]
     assert "another" not in (tmp_path / "marks" / "feedback" / "s3.txt").read_text(encoding="utf-8")
 
 
@@ -135,6 +145,40 @@ def test_the_review_survives_late_work_but_never_rules_on_it_unseen(course, tmp_
 
     review(tmp_path, s3={"Your score": "lots"})
     assert run("grade", course, tmp_path / "in.zip", "-o", tmp_path / "marks") == 2
+
+
+def test_what_the_instructor_adds_to_the_results_is_kept(course, tmp_path, capsys):
+    folder, files = tmp_path / "marks", {"a.xlsx": work_of(course, "007", tmp_path)}
+    grade(course, tmp_path, files)
+    book = openpyxl.load_workbook(folder / "review.xlsx")
+    sheet = book["Review"]
+    sheet.insert_cols(3)
+    rows = {sheet.cell(row, 1).value: row for row in (8, 9, 10)}
+    sheet["C7"], sheet[f"C{rows['s3']}"], sheet[f"C{rows['007']}"] = "Days late", 2.5, "007"
+    sheet[f"AD{rows['s2']}"], sheet["A13"], sheet["C13"] = "=SUM(1,2)", "In all", 2.5
+    sheet[f"AC{rows['s2']}"] = "Was ill"
+    book.copy_worksheet(sheet).cell(7, 31, "A wider copy")
+    sheet[f"H{rows['s2']}"] = 10
+    book.save(folder / "review.xlsx")
+    openpyxl.load_workbook(folder / "summary.xlsx").save(folder / "summary.xlsx")
+    (folder / "feedback" / "007.txt").write_text("Well done")
+    (folder / "grades.csv").write_text("Mine")
+    names = ["review.xlsx", "summary.xlsx", "feedback/007.txt", "grades.csv"]
+    edited = {folder / "edited" / name.replace(".", "-1."): (folder / name).read_bytes() for name in names}
+
+    late = {"b.xlsx": work_of(course, "s3", tmp_path, UNKNOWN)}  # which moves to the top
+    for _ in range(2):
+        assert grade(course, tmp_path, late) == {"007": ("25", ""), "s2": ("10", ""), "s3": ("", "review a formula")}
+        table = openpyxl.load_workbook(folder / "review.xlsx")["Review"].iter_rows(min_row=7, values_only=True)
+        assert [(row[0], row[-2], row[-1]) for row in table] == [
+            ("ID", "Days late", ""),
+            ("s3", 2.5, None),
+            ("007", "007", None),
+            ("s2", None, "Was ill"),
+        ]
+    assert {path: path.read_bytes() for path in (folder / "edited").rglob("*.*")} == edited
+    told = capsys.readouterr().out
+    assert all(str(path) in told for path in edited)
 
 
 def test_late_work_replaces_earlier_work_only_if_it_is_no_worse(course, tmp_path):
@@ -215,4 +259,4 @@ def test_the_manuals_commands_run(tmp_path, monkeypatch):
         if "submissions.zip" in words:
             zipped(tmp_path / "submissions.zip", {"a_501_1_a.xlsx": (tmp_path / "class/keys/007.xlsx").read_bytes()})
         assert run(*words, *["--rows", 60] * (words[0] == "class")) == 0
-    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[3][6] == "50.00"
+    assert rows_of((tmp_path / "marks" / "gradebook.csv").read_text())[2][5] == "50.00"

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,12 +16,13 @@ from xlbuild.classroom.marking.marker import Marker
 from xlbuild.classroom.marks import Record, Work
 from xlbuild.classroom.reports import feedback, gradebook, review, summary
 from xlbuild.classroom.reports.results import Result, gather, with_earlier
-from xlbuild.classroom.saving import as_json, packed, save
+from xlbuild.classroom.saving import as_json, packed, save, set_aside
 from xlbuild.classroom.submissions.inbox import Arrival, collect
 from xlbuild.classroom.workers import Failure, Limits, in_workers
 from xlbuild.errors import InputError, counted, listed
 from xlbuild.progress import Report
 from xlbuild.textfile import digest, read_bytes
+from xlbuild.xlsx import seal
 from xlbuild.xlsx.destination import require_replaceable
 
 LIMITS = Limits(seconds=60, memory=1.5e9)
@@ -47,31 +48,42 @@ def grade_class(request: Request, report: Report) -> list[str]:
     if request.assignment is not None and not request.gradebook:
         raise InputError("--assignment names a column of a gradebook. Give that with --gradebook FILE.")
     site_file = request.gradebook and gradebook.read_gradebook(request.gradebook, request.assignment)
-    earlier = _earlier_works(request, manifest)
-    decisions = review.read_decisions(folder / review.NAME, manifest.tasks) if earlier is not None else {}
+    earlier = _earlier_record(request, manifest)
+    entries = review.read_entries(folder / review.NAME, manifest.tasks) if earlier else review.Entries()
 
     with tempfile.TemporaryDirectory(prefix="xlbuild-", ignore_cleanup_errors=True) as scratch:
         report("Collecting the files", None)
         arrivals = collect(request.submissions, Path(scratch), [folder, request.course])
         new = _mark_all(arrivals, partial(_start_marking, request.course, Path(scratch)), report)
-    works = with_earlier(manifest, new, earlier or [])
+    works = with_earlier(manifest, new, earlier.works if earlier else [])
     results, strays = gather(manifest, works)
-    review.apply(decisions, results, manifest.tasks)
+    review.apply(entries.decisions, results, manifest.tasks)
     if not results:
         raise InputError(f"No file could be marked. {strays[0].upload.name} was not, because {strays[0].problem}.")
 
     report("Writing the results", None)
-    save(folder / RECORD, as_json(Record(course=_identity(manifest), works=works)))
-    _write_results(folder, course, results, strays)
     lines = _account(results, strays, len(new), len(works) - len(new), folder)
+    files = _files(course, results, strays, entries.columns)
     if (read := [work for work in new if not work.problem]) and all(marks.CHANGED_DATA in w.flags for w in read):
         lines.append(f"No file holds the data that was handed out. Is {request.course} the right class?")
     if site_file:
-        data, notes = gradebook.fill(site_file, results, partial(feedback.in_brief, worksheet=course.worksheet))
-        save(folder / gradebook.NAME, data)
+        in_brief = partial(feedback.in_brief, worksheet=course.worksheet)
+        files[gradebook.NAME], notes = gradebook.fill(site_file, results, in_brief)
         lines.append(" ".join([f"Wrote {folder / gradebook.NAME}.", *notes]))
     elif (folder / gradebook.NAME).exists():
         lines.append(f"{folder / gradebook.NAME} is from an earlier run. To renew it, give --gradebook.")
+    if (site_file and site_file.site == "moodle") or any(work.upload.site == "moodle" for work in works):
+        lines.append(gradebook.MOODLE_ORDER)
+
+    written = earlier.written if earlier else {}
+    lines += _keep_edits(folder, files, written)
+    written = written | {name: digest(data) for name, data in files.items() if data is not None}
+    save(folder / RECORD, as_json(Record(course=_identity(manifest), works=works, written=written)))
+    for name, data in files.items():
+        if data is None:
+            (folder / name).unlink(missing_ok=True)
+        else:
+            save(folder / name, data)
     return lines
 
 
@@ -80,7 +92,7 @@ def _identity(manifest: Manifest) -> str:
     return digest(msgspec.json.encode(facts, order="sorted"))
 
 
-def _earlier_works(request: Request, manifest: Manifest) -> list[Work] | None:
+def _earlier_record(request: Request, manifest: Manifest) -> Record | None:
     """None unless the folder holds this class's results."""
     folder = request.folder
     if folder.exists() and not folder.is_dir():
@@ -100,7 +112,7 @@ def _earlier_works(request: Request, manifest: Manifest) -> list[Work] | None:
         except msgspec.DecodeError:
             record = None
         if record and record.course == _identity(manifest):
-            return record.works
+            return record
     if not request.force and (taken := [path for path in [*outputs, folder / RECORD] if path.exists()]):
         raise InputError(f"{taken[0]} exists, and is not from this class. Choose another folder, or give --force.")
     return None
@@ -120,7 +132,8 @@ def _mark_all(
 
 
 def _start_marking(course: Path, scratch: Path) -> Callable[[Arrival], Work]:
-    marker = Marker(open_course(course), scratch)
+    marker = Marker(open_course(course), Path())
+    os.chdir(scratch)  # the engine takes only paths in UTF-8, which this folder's need not be
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the engine's dying words are no use to an instructor
 
     def mark(arrival: Arrival) -> Work:
@@ -133,19 +146,41 @@ def _start_marking(course: Path, scratch: Path) -> Callable[[Arrival], Work]:
     return mark
 
 
-def _write_results(folder: Path, course: Course, results: Sequence[Result], strays: Sequence[Work]) -> None:
+def _files(
+    course: Course, results: Sequence[Result], strays: Sequence[Work], added: Sequence[review.Added]
+) -> dict[str, bytes | None]:
+    """By their paths in the folder. None is for one that must no longer be there."""
     worksheet = course.worksheet
-    if (folder / review.NAME).exists():  # it may hold notes outside the cells that are read back
-        save(folder / "review-before.xlsx", read_bytes(folder / review.NAME))
-    save(folder / review.NAME, packed(review.describe(results, worksheet.points)))
-    save(folder / GRADES, summary.grades_csv(results, worksheet))
-    save(folder / SUMMARY, packed(summary.describe(results, strays, worksheet)))
-    for result in results:
-        if result.works:
-            save(folder / FEEDBACK / f"{result.student.stem}.txt", feedback.as_plain_text(result, worksheet))
+    return {
+        review.NAME: packed(review.describe(results, worksheet.points, added)),
+        GRADES: summary.grades_csv(results, worksheet),
+        SUMMARY: packed(summary.describe(results, strays, worksheet)),
+        **{
+            f"{FEEDBACK}/{result.student.stem}.txt": feedback.as_plain_text(result, worksheet) if result.works else None
+            for result in results
+        },
+        f"{FEEDBACK}.zip": feedback.as_zip([result for result in results if result.works], worksheet),
+    }
+
+
+def _keep_edits(folder: Path, names: Iterable[str], written: Mapping[str, str]) -> list[str]:
+    """Copy the files that were edited by hand, and say so. A record from before 0.4.0 has no digests."""
+    lines = []
+    for name in names:
+        if not (path := folder / name).is_file():
+            continue
+        if path.suffix == ".xlsx":
+            is_edited = not seal.is_intact(path)
         else:
-            (folder / FEEDBACK / f"{result.student.stem}.txt").unlink(missing_ok=True)
-    save(folder / f"{FEEDBACK}.zip", feedback.as_zip([result for result in results if result.works], worksheet))
+            is_edited = name in written and digest(read_bytes(path)) != written[name]
+        if is_edited and name == review.NAME:
+            lines.append(
+                f"{name} keeps your entries, and the values in any columns that you added. Your own version, with any "
+                f"other notes, sheets or formulas, is kept as {set_aside(path, folder)}."
+            )
+        elif is_edited:
+            lines.append(f"{name} is written afresh. Your edited version is kept as {set_aside(path, folder)}.")
+    return lines
 
 
 def _account(results: Sequence[Result], strays: Sequence[Work], new: int, kept: int, folder: Path) -> list[str]:

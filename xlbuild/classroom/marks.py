@@ -56,3 +56,4 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     course: str
     works: list[Work]
+    written: dict[str, str] = {}  # the digest of each result that was saved, by which an edit is known

@@ -1,7 +1,7 @@
 """Filling in a copy of Canvas's gradebook or of Moodle's grading worksheet."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
@@ -19,6 +19,14 @@ _UNTOUCHED = ("ex", "excused", "n/a")  # Canvas has N/A where the work was not s
 _TITLE_AND_ID = re.compile(r"(.*?) ?\((\d+)\)")
 _TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade|Status)")
 _OUR_COMMENT = "Marked by xlbuild."
+_CANVAS_IDENTITY = (
+    *("Student", "LastName", "FirstName", "ID"),
+    *("SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section"),
+)
+MOODLE_ORDER = (
+    "Moodle skips a row whose grade was modified after the download, and uploading feedback can modify it. So download "
+    f"the grading worksheet afresh and give it with --gradebook, then upload {NAME}, and only then feedback.zip."
+)
 
 
 @dataclass(frozen=True)
@@ -93,11 +101,12 @@ def _number(text: str) -> float | None:
 def fill(
     gradebook: Gradebook, results: Sequence[Result], comment: Callable[[Result], list[str]]
 ) -> tuple[bytes, list[str]]:
-    """The file, and notes on it. A student with no final mark keeps whatever the download had."""
+    """The file, and notes on it. A student with no final mark keeps whatever the site has."""
     listing = replace(gradebook.listing, rows=[list(row) for row in gradebook.listing.rows])
     rows = {number: (row, student) for number, row, student in listed_students(listing)}
     matched = _match({number: student for number, (_, student) in rows.items()}, results, gradebook.site)
-    filled = unscaled = replaced = 0
+    filled: set[int] = set()
+    unscaled = replaced = 0
     for number, result in matched.items():
         row = rows[number][0]
         row += [""] * (len(listing.header.names) - len(row))
@@ -110,17 +119,28 @@ def fill(
         mark = round(result.final / total * most, 2)
         replaced += _number(row[gradebook.column]) not in (None, mark) and bool(row[gradebook.column])
         row[gradebook.column] = f"{mark:.2f}".replace(".", decimal)
-        filled, unscaled = filled + 1, unscaled + (not _number(possible))
+        filled.add(number)
+        unscaled += not _number(possible)
         if gradebook.site == "moodle" and (at := listing.column("Feedback comments")) is not None:
             theirs = row[at].partition(_OUR_COMMENT)[0].removesuffix("<br>")
             row[at] = "<br>".join(filter(None, [theirs, _OUR_COMMENT, *map(escape, comment(result))]))
-    notes = [f"Filled in {counted(filled, 'mark')} under {quoted(listing.header.names[gradebook.column])}."]
+    notes = [f"Filled in {counted(len(filled), 'mark')} under {quoted(listing.header.names[gradebook.column])}."]
     notes += [f"That replaces {counted(replaced, 'mark')} already there."] * bool(replaced)
     notes += ["It gives no points possible, so the marks are not scaled."] * bool(unscaled)
     found = {result.student.id for result in matched.values()}
     if absent := [each.student.id for each in results if each.final is not None and each.student.id not in found]:
         notes.append(f"{listing.name} has no row for {listed(absent)}.")
-    return as_csv(listing.rows, listing.delimiter, listing.has_bom), notes
+    upload = _for_canvas(listing, gradebook.column, filled) if gradebook.site == "canvas" else listing.rows
+    return as_csv(upload, listing.delimiter, listing.has_bom), notes
+
+
+def _for_canvas(listing: Listing, assignment: int, filled: Container[int]) -> list[list[str]]:
+    """Canvas imports every cell, even an empty one, over whatever was entered since. So it gets only our marks."""
+    columns = [*sorted(at for at in map(listing.column, _CANVAS_IDENTITY) if at is not None), assignment]
+    body = [row for number, row in listing.body() if number in filled or is_points_row(row)]
+    return [
+        [row[at] if at < len(row) else "" for at in columns] for row in [listing.rows[listing.header.position], *body]
+    ]
 
 
 def _match(rows: dict[int, Student], results: Sequence[Result], site: Site) -> dict[int, Result]:

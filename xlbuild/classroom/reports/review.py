@@ -1,19 +1,24 @@
 """The review sheet, in which the instructor settles flags and overrides marks. Marking again reads it back."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from xlbuild.classroom import marks
-from xlbuild.classroom.listing import Listing, read_listing
+from xlbuild.classroom.listing import Listing
 from xlbuild.classroom.manifest import Student
 from xlbuild.classroom.reports.results import Decision, Result
 from xlbuild.classroom.roster import file_stem
+from xlbuild.data.header import find_header
 from xlbuild.data.spelling import folded
+from xlbuild.data.spreadsheet import as_typed, read_tabs
 from xlbuild.errors import InputError, quoted
+from xlbuild.formula import Scalar
 from xlbuild.sheets.frame import heading
 from xlbuild.sheets.grid import Grid
+from xlbuild.textfile import read_bytes
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Between, Book
 
@@ -22,15 +27,55 @@ HEADER_ROW = 7
 ID, SETTLED, SCORE, COMMENT, VERSION = "ID", "Settled", "Your score", "Comment", "Version"
 _STALE = "?"  # ends the version of a row whose decision was made on other work
 _YES, _NO = ("yes", "y", "true", "x", "1", "ok"), ("", "no", "n", "false", "0")
+_NAME, _MARK, _FLAGS, _DETAILS = "Name", "Mark", "Open flags", "Details"
+_TAB = "Review"
 
 
-def read_decisions(path: Path, out_of: Mapping[str, float]) -> dict[str, Decision]:
+class Added(NamedTuple):
+    """A column of the instructor's own."""
+
+    header: str
+    cells: Mapping[str, Scalar]  # by the students' folded IDs
+
+
+class Entries(NamedTuple):
+    decisions: Mapping[str, Decision] = {}
+    columns: Sequence[Added] = ()
+
+
+def read_entries(path: Path, out_of: Mapping[str, float]) -> Entries:
     if not path.exists():
-        return {}
-    headers = (ID, SETTLED, SCORE, COMMENT)
-    listing = read_listing(path, headers)
+        return Entries()
+    headers, tabs = (ID, SETTLED, SCORE, COMMENT), read_tabs(read_bytes(path), path.name)
+
+    def rows_of(tab: str) -> list[list[Any]]:
+        return tabs[tab].to_python(skip_empty_area=False)
+
+    # An added sheet may be a copy of ours, so another is taken only if ours was renamed.
+    cells = rows_of(
+        _TAB if _TAB in tabs else max(tabs, key=lambda t: find_header(as_typed(rows_of(t)), headers).matched)
+    )
+    listing = Listing(path.name, rows := as_typed(cells), find_header(rows, headers))
     for header in (header for header in headers if listing.column(header) is None):
         raise InputError(f"{path} has lost its column {quoted(header)}. Put the header back, or delete the file.")
+    return Entries(_decisions(listing, out_of, path), _added_columns(listing, cells, out_of))
+
+
+def _added_columns(listing: Listing, cells: Sequence[Sequence[object]], tasks: Iterable[str]) -> list[Added]:
+    headers = (ID, _NAME, _MARK, _FLAGS, _DETAILS, SETTLED, SCORE, COMMENT, VERSION, *tasks)
+    ours, added = {listing.column(header.replace("_", " ")) for header in headers}, []
+    for at, header in enumerate(listing.header.names):
+        entries: dict[str, Scalar] = {}
+        for number, row in listing.body() if at not in ours else ():
+            if row[at] and (student := folded(listing.cell(row, ID))):
+                cell = cells[number - 1][at]
+                entries[student] = cell if isinstance(cell, int | float) else row[at]
+        if at not in ours and (header or entries):
+            added.append(Added(header, entries))
+    return added
+
+
+def _decisions(listing: Listing, out_of: Mapping[str, float], path: Path) -> dict[str, Decision]:
     decisions: dict[str, Decision] = {}
     for number, row in listing.body():
         where, student = f"In {path}, row {number}", listing.cell(row, ID)
@@ -83,13 +128,13 @@ def apply(decisions: Mapping[str, Decision], results: list[Result], out_of: Mapp
         result.decision = decision
 
 
-def describe(results: Sequence[Result], out_of: Mapping[str, float]) -> Book:
-    book = Book("Review", ["Review"])
-    sheet = book.sheets["Review"]
+def describe(results: Sequence[Result], out_of: Mapping[str, float], added: Sequence[Added]) -> Book:
+    book = Book("Review", [_TAB])
+    sheet = book.sheets[_TAB]
     heading(
         sheet,
         "Review",
-        "Fill in the cream cells, save, close, and run the same xlbuild grade again. Only those cells are kept.",
+        "Fill in the cream cells, save, close, and run the same xlbuild grade again. Columns that you add are kept.",
         f"{SETTLED}: yes accepts the mark. {SCORE} replaces it. Points under a task replace that task's.",
         "A task that could not be marked needs points from you. The student sees your comment, and no flags.",
     )
@@ -97,11 +142,11 @@ def describe(results: Sequence[Result], out_of: Mapping[str, float]) -> Book:
     grid, decisions = Grid(sheet, HEADER_ROW, len(rows)), [result.decision for result in rows]
     text, typed = styles.LABEL.showing("@"), replace(styles.INPUT, align="left", overflow="wrap").showing("@")
     grid.add(ID, [result.student.id for result in rows], text)
-    grid.add("Name", [result.student.name for result in rows], text)
-    grid.add("Mark", [result.score for result in rows], styles.FORMULA, equation=f"of {sum(out_of.values()):g}")
-    flags = grid.add("Open flags", ["\n".join(result.open_flags) or None for result in rows], styles.PROSE)
+    grid.add(_NAME, [result.student.name for result in rows], text)
+    grid.add(_MARK, [result.score for result in rows], styles.FORMULA, equation=f"of {sum(out_of.values()):g}")
+    flags = grid.add(_FLAGS, ["\n".join(result.open_flags) or None for result in rows], styles.PROSE)
     sheet.highlights.append((flags, flags.each.ne(""), styles.WARNING))
-    grid.add("Details", [_details(result) for result in rows], styles.PROSE)
+    grid.add(_DETAILS, [_details(result) for result in rows], styles.PROSE)
     settled = grid.add(SETTLED, ["yes" if each.settled else None for each in decisions], typed)
     score = grid.add(SCORE, [each.score for each in decisions], styles.INPUT)
     sheet.validations += [(settled, ("yes", "no")), (score, Between(0, sum(out_of.values())))]
@@ -111,7 +156,12 @@ def describe(results: Sequence[Result], out_of: Mapping[str, float]) -> Book:
         sheet.validations.append((cells, Between(0, points)))
     versions = [result.version + _STALE * (marks.CHANGED_SINCE in result.flags) for result in rows]
     grid.add(VERSION, versions, styles.RECORD)
-    sheet.least_widths |= dict.fromkeys(range(3, grid.column), 10) | {4: 24, 5: 64, 8: 36}
+    for column in added:
+        entries = [column.cells.get(folded(result.student.id)) for result in rows]
+        is_text = any(isinstance(entry, str) for entry in entries)
+        sheet.least_widths[grid.column] = 36 if is_text else 10
+        grid.add(column.header, entries, typed.showing("General") if is_text else styles.INPUT)
+    sheet.least_widths = dict.fromkeys(range(3, grid.column), 10) | {4: 24, 5: 64, 8: 36} | sheet.least_widths
     sheet.printed = replace(sheet.extent, columns=8)
     sheet.frozen, sheet.repeated_row = (HEADER_ROW, 2), HEADER_ROW
     return book
