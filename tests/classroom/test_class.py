@@ -173,6 +173,7 @@ def test_above_500_rows_the_weights_are_a_column(tmp_path):
         (["--mode", "exam", "--seed", 5], "differs in its mode and seed"),
         (["--rows", 4040], "too few to draw samples"),
         (["--rows", 5], "None of 200 samples"),
+        (["--title", "Pr\udceat"], '"Pr?t" is not text in UTF-8'),
         (["--mode", "quiz"], '"practice" or "exam"'),
     ],
 )

@@ -10,7 +10,7 @@ from xlbuild.classroom.manifest import Manifest, read_manifest
 from xlbuild.classroom.samples.population import Population
 from xlbuild.classroom.samples.single_file import Pool
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.errors import InputError
+from xlbuild.errors import InputError, quoted
 from xlbuild.fitted import fit_recipe
 from xlbuild.recipe import Recipe, make_recipe
 
@@ -31,7 +31,12 @@ def settings_of(recipe: Recipe) -> dict[str, object]:
     """As the manifest holds them. It holds no path, which need not be text."""
     given = msgspec.to_builtins(recipe)
     settings = {key: given[key] for key in _KEYS if key in given}
-    return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, object])
+    try:
+        return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, object])
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{quoted(error.object)} is not text in UTF-8. Type it again, or put it in a recipe."
+        ) from error
 
 
 def whole_recipe(settings: Mapping[str, object], data: Path | str | None, reading: int) -> Recipe:
