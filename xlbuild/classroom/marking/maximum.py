@@ -85,10 +85,9 @@ def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted,
 def _left_if_held(here: Derivatives, held: NDArray[np.bool_]) -> float:
     """What one of Newton's steps would gain, with no coefficient let below zero."""
     free = ~held | (here.score > 0)
+    score, information = here.score[free], here.information[np.ix_(free, free)]
     try:
-        return (
-            abs(float(here.score[free] @ np.linalg.solve(here.information[np.ix_(free, free)], here.score[free]))) / 2
-        )
+        return abs(float(score @ np.linalg.solve(information, score))) / 2
     except np.linalg.LinAlgError:
         return np.inf
 

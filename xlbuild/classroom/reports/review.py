@@ -28,6 +28,7 @@ ID, SETTLED, SCORE, COMMENT, VERSION = "ID", "Settled", "Your score", "Comment",
 _STALE = "?"  # ends the version of a row whose decision was made on other work
 _YES, _NO = ("yes", "y", "true", "x", "1", "ok"), ("", "no", "n", "false", "0")
 _NAME, _MARK, _FLAGS, _DETAILS = "Name", "Mark", "Open flags", "Details"
+_NEEDED = (ID, SETTLED, SCORE, COMMENT)
 _TAB = "Review"
 
 
@@ -46,19 +47,19 @@ class Entries(NamedTuple):
 def read_entries(path: Path, out_of: Mapping[str, float]) -> Entries:
     if not path.exists():
         return Entries()
-    headers, tabs = (ID, SETTLED, SCORE, COMMENT), read_tabs(read_bytes(path), path.name)
-
-    def rows_of(tab: str) -> list[list[Any]]:
-        return tabs[tab].to_python(skip_empty_area=False)
-
-    # An added sheet may be a copy of ours, so another is taken only if ours was renamed.
-    cells = rows_of(
-        _TAB if _TAB in tabs else max(tabs, key=lambda t: find_header(as_typed(rows_of(t)), headers).matched)
-    )
-    listing = Listing(path.name, rows := as_typed(cells), find_header(rows, headers))
-    for header in (header for header in headers if listing.column(header) is None):
+    cells = _cells(path)
+    rows = as_typed(cells)
+    listing = Listing(path.name, rows, find_header(rows, _NEEDED))
+    for header in (header for header in _NEEDED if listing.column(header) is None):
         raise InputError(f"{path} has lost its column {quoted(header)}. Put the header back, or delete the file.")
     return Entries(_decisions(listing, out_of, path), _added_columns(listing, cells, out_of))
+
+
+def _cells(path: Path) -> list[list[Any]]:
+    """An added sheet may be a copy of ours, so another is taken only if ours was renamed."""
+    tabs = read_tabs(read_bytes(path), path.name)
+    grids = (tab.to_python(skip_empty_area=False) for name, tab in tabs.items() if name == _TAB or _TAB not in tabs)
+    return max(grids, key=lambda cells: find_header(as_typed(cells), _NEEDED).matched, default=[])
 
 
 def _added_columns(listing: Listing, cells: Sequence[Sequence[object]], tasks: Iterable[str]) -> list[Added]:
