@@ -1,6 +1,7 @@
 """Works a workbook in a running LibreOffice as a user would. It needs the system's Python, which has `uno`.
 
-Reads {"file", "steps"} as JSON, and prints what each read or timing found. Addresses are on the first sheet.
+Reads {"file", "steps"} as JSON, and prints what each read or timing found. Addresses are on the first sheet, or
+the one last gone to.
 """
 
 import json
@@ -40,9 +41,20 @@ def is_same(cell, other):
 
 class User:
     def __init__(self, desktop, file):
+        self.desktop, self.file, self.found = desktop, file, []
+        self.open()
+
+    def open(self):
         start, hidden = time.perf_counter(), [PropertyValue(Name="Hidden", Value=True)]
-        self.book = desktop.loadComponentFromURL(Path(file).as_uri(), "_blank", 0, hidden)
-        self.opening, self.sheet, self.found = time.perf_counter() - start, self.book.Sheets.getByIndex(0), []
+        self.book = self.desktop.loadComponentFromURL(Path(self.file).as_uri(), "_blank", 0, hidden)
+        self.opening, self.sheet = time.perf_counter() - start, self.book.Sheets.getByIndex(0)
+
+    def start_again(self):
+        self.book.close(True)
+        self.open()
+
+    def go_to(self, sheet):
+        self.sheet = self.book.Sheets.getByName(sheet)
 
     def time_opening(self):
         self.found.append(self.opening)
@@ -93,6 +105,15 @@ class User:
 
     def type(self, name, offset, value):
         self.named(name).getCellByPosition(0, offset).setFormula(str(value))
+
+    def enter(self, address, value):
+        self.cells(address).setFormula(str(value))
+
+    def insert_cells(self, address, shift):
+        self.sheet.insertCells(self.cells(address).RangeAddress, uno.Enum("com.sun.star.sheet.CellInsertMode", shift))
+
+    def look(self, address):
+        self.found.append(self.cells(address).getDataArray())
 
     def clear(self, address):
         self.cells(address).clearContents(CONTENTS)

@@ -134,10 +134,10 @@ def in_running_libreoffice(path, steps):
     return json.loads(done.stdout)
 
 
-def edited(path, target, names=None, data=None):
+def edited(path, target, names=None, data=None, cells=None):
     """A copy with cells typed over, and its stored values left stale.
 
-    `names` fills defined names, and `data` maps (header, position) to a value.
+    `names` fills defined names, `data` maps (header, position) to a value, and `cells` a Place to one.
     """
     book, typed = read_stored(path), defaultdict(dict)
     for name, values in (names or {}).items():
@@ -148,11 +148,15 @@ def edited(path, target, names=None, data=None):
     if data:
         columns = {value: column for (row, column), value in book.sheets["Data"].values.items() if row == 9}
         typed["Data"] |= {(10 + position, columns[header]): value for (header, position), value in data.items()}
+    for place, value in (cells or {}).items():
+        typed[place.sheet][place.row, place.column] = value
     parts = {f"xl/worksheets/sheet{number}.xml": typed[sheet] for number, sheet in enumerate(book.sheets, start=1)}
 
     def retype(part, xml):
         def cell(found):
             value = parts[part].get(coordinate_to_tuple(found[2]), found)
+            if isinstance(value, Error):
+                return f'{found[1]} t="e"><v>{value}</v></c>'
             if isinstance(value, str):
                 return f'{found[1]} t="inlineStr"><is><t>{escape(value)}</t></is></c>'
             return found[0] if value is found else f"{found[1]}>{'' if value is None else f'<v>{value}</v>'}</c>"

@@ -223,6 +223,10 @@ FAULTS = {
     '"owner" (column E) is text with more than two values; a third is "maybe" in row 40. Make dummies': lambda: (
         changed() | {(40, 5): "maybe"}
     ),
+    '"owner" (column E) holds an error value, first in row 10': lambda: changed(
+        owner=["#N/A", "yes", "yes"] * 40,
+    ),
+    '"default" (column B) holds an error value, first in row 11': lambda: changed(default=["yes", "#DIV/0!"] * 60),
     '"default" (column B) has only one value': lambda: changed(default=1),
     'has three or more values; a third is "2" in row 50': lambda: changed() | {(50, 2): 2},
     "Which outcome is the event?": lambda: changed(default=table().default.map({0: "good", 1: "bad"})),
@@ -263,6 +267,21 @@ def test_endometrial_shows_separation_until_the_culprit_is_off(folder, model):
     assert 'separation: "NV"' in book["Status"]
     is_withheld(book)
     agrees(book.set("Switches", 0, offset=1), frame, off=1, link=model.capitalize())
+
+
+def test_a_real_error_is_never_a_level(folder):
+    errors = [("enter", f"E{10 + row}", "=NA()") for row in table().index[table().owner == "no"]]
+    (book,) = in_running_libreoffice(folder / "logit.xlsx", [pasting(table()), *errors, READ])
+    assert f'"owner" (column E) holds an error value, first in row {errors[0][1][1:]}.' in book["Status"]
+
+
+@pytest.mark.parametrize("name", ["Design", "Variances", "PValues"])
+def test_a_number_typed_over_a_formula(folder, name):
+    book = Live(folder / "logit.xlsx").type(changed())
+    place = book.book.named(name)
+    book.type({(place.row, place.column + (place.columns > 1)): 0.37}, place.sheet)
+    assert "typed over" in book["Status"]
+    assert book["AllChecksPass"] is False
 
 
 def test_a_column_that_cannot_be_used_costs_no_rows_once_it_is_off(folder):

@@ -1,17 +1,23 @@
 """Each check can fail."""
 
+import os
+import random
 import re
+import sys
 from zipfile import ZipFile
 
+import pandas as pd
 import pytest
-from support import edited, loans, need_engine, patched, run
+from support import edited, graded_loans, loans, need_engine, patched, run, shared
 
 import xlbuild
+from xlbuild.check import check_workbook
 from xlbuild.check.engines import convert_in_libreoffice
 from xlbuild.check.lint import lint
-from xlbuild.check.stored import read_stored
+from xlbuild.check.stored import positions, read_stored
+from xlbuild.formula import Place
 
-MODEL, RESULTS, BOOK = "xl/worksheets/sheet3.xml", "xl/worksheets/sheet5.xml", "xl/workbook.xml"
+MODEL, BOOK = "xl/worksheets/sheet3.xml", "xl/workbook.xml"
 TOTAL = "<f>SUM(H10:H49)</f>"
 
 
@@ -26,10 +32,8 @@ def test_wrong_stored_values_are_found(built, tmp_path, engine, capsys):
     need_engine(engine)
     covariance = read_stored(built).named("Covariance")
     path = built
-    for part, cell in [(MODEL, "G20"), (RESULTS, f"D{covariance.last_row}")]:
-        with ZipFile(built) as archive:
-            start, value = re.search(f'(<c r="{cell}".*?<v>)(.*?)<', archive.read(part).decode()).groups()
-        path = patched(path, tmp_path / f"{cell}.xlsx", part, start + value, start + str(float(value) * 1.0001))
+    for cell in (Place("Model", 20, 7), Place("Results", covariance.last_row, 4)):
+        path = with_wrong_value(path, tmp_path / f"{cell.sheet}.xlsx", cell, 1.0001)
     assert run("check", built, "--engine", engine) == 0
     assert run("check", path, "--engine", engine) == 1
     assert re.findall(r"(\S+): stored", capsys.readouterr().out) == ["Model!G20", f"Results!D{covariance.last_row}"]
@@ -87,3 +91,46 @@ def test_a_sheet_that_declares_entities_is_refused(built, tmp_path, capsys):
     path = patched(built, tmp_path / "b.xlsx", MODEL, "<worksheet", '<!DOCTYPE a [<!ENTITY e "1">]><worksheet')
     assert run("check", path) == 2
     assert "damaged" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+@pytest.mark.parametrize("engine", ["ironcalc", "libreoffice"])
+def test_file_names_that_are_not_utf_8(tmp_path, engine):
+    need_engine(engine)
+    loans(40).to_csv(data := tmp_path / os.fsdecode(b"pr\xeats.csv"), index=False)
+    assert run("build", data, "default ~ age", "-o", data.with_suffix(".xlsx")) == 0
+    assert run("check", data.with_suffix(".xlsx"), "--engine", engine) == 0
+
+
+def with_wrong_value(path, target, cell, factor):
+    part = f"xl/worksheets/sheet{list(read_stored(path).sheets).index(cell.sheet) + 1}.xml"
+    with ZipFile(path) as archive:
+        start, value = re.search(f'(<c r="{cell.address()}".*?<v>)(.*?)<', archive.read(part).decode()).groups()
+    return patched(path, target, part, start + value, f"{start}{float(value) * factor}")
+
+
+def test_a_wrong_value_in_any_formula_is_found(tmp_path):
+    frame = graded_loans(40)
+    xlbuild.fit(frame, "default ~ age + owner", model="ordered-probit").save(path := tmp_path / "a.xlsx")
+    choose, spoiled = random.Random(3), []
+    for sheet in read_stored(path).sheets.values():
+        values = {at: sheet.values[at] for at in sorted(sheet.calculated)}
+        sizeable = [at for at, value in values.items() if isinstance(value, float) and abs(value) > 0.01]
+        for at in choose.sample(sizeable, min(4, len(sizeable))):
+            spoiled.append(Place(sheet.name, *at))
+            path = with_wrong_value(path, tmp_path / f"{len(spoiled)}.xlsx", spoiled[-1], 1.002)
+    assert len(spoiled) > 50
+    assert {fault.partition(":")[0] for fault in check_workbook(path).findings[0].faults} == set(map(str, spoiled))
+
+
+def test_the_probit_on_ratios_with_wild_outliers(tmp_path):
+    firms = pd.read_csv(shared("corporate_rating.csv"))
+    ratios = firms.select_dtypes("number").assign(y=firms.Rating.isin(["AAA", "AA", "A", "BBB"]))
+    xlbuild.fit(ratios, "y ~ .", model="probit", sheets="none").save(path := tmp_path / "a.xlsx")
+    assert run("check", path) == 0
+    book = read_stored(path)
+    for name in ("TrialCoefficients", "TrialSteps"):  # in a trial where rounding is magnified
+        trial = [at for at in positions(book.named(name)) if at[0] == book.named(name).row + 11]
+        cell = Place("Newton", *max(trial, key=lambda at: abs(book.sheets["Newton"].values[at])))
+        path = with_wrong_value(path, tmp_path / f"{name}.xlsx", cell, 1.05)
+        assert f"{cell}: stored" in "".join(check_workbook(path).findings[0].faults)

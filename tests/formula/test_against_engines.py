@@ -190,6 +190,7 @@ def random_expression(choose, leaves, depth, filled):
         lambda: inner() ** choose.choice([2, 3, -1]),
         lambda: -(inner() + choose.choice(leaves)),
         lambda: -choose.choice(leaves),
+        lambda: -inner(),
         lambda: choose.choice([f.ABS, f.LN, f.SQRT, f.TANH])(inner()),
         lambda: choose.choice([f.EXP, f.NORMSDIST] if filled else [f.EXP])(3 * f.TANH(inner())),
         lambda: condition() * inner(),

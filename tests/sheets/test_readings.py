@@ -188,6 +188,32 @@ def test_a_term_that_cannot_move_alone_is_not_read_alone():
 
 
 @pytest.mark.parametrize(
+    ("terms", "tied"),
+    [
+        ("loan + income + I(loan / income) + age", [True, True, True, False]),
+        ("loan + I(loan / income)", [False, False]),
+        ("log(loan / income) + log(income / age) + I(loan / age)", [True, True, True]),
+        ("log(loan / income) + log(income / age) + I(loan * age)", [False, False, False]),
+        ("age + I(age * (loan > 8000)) + income", [True, True, False]),
+        ("owner + region + I(owner == 'yes' & region == 'East')", [False, False, False, False, True]),
+        ("I(region == 'North') + I(region == 'South')", [False, False]),
+    ],
+)
+def test_which_terms_cannot_move_alone(terms, tied):
+    said = fitted("logit", f"default ~ {terms}")[1].tables["readings"].Reading
+    assert said.iloc[1:].str.contains("read the marginal effect").tolist() == tied
+
+
+def test_a_term_is_free_again_once_a_partner_is_switched_off(tmp_path):
+    fitted("logit", "default ~ loan + income + I(loan / income)", switches=True)[1].save(path := tmp_path / "a.xlsx")
+    assert "It cannot change while income and loan / income stay the same" in Opened(path).text("Results")
+    without = edited(path, tmp_path / "b.xlsx", {"Switches": [1, 0, 1], "CoefficientSource": "Newton"})
+    said = Opened(without, "ironcalc").text("Results")
+    assert "With loan / income held the same, an increase of 1,000 in loan" in said
+    assert "It cannot change" not in said
+
+
+@pytest.mark.parametrize(
     ("model", "words"),
     [
         ("probit", "lowers the index for default = 1 by"),

@@ -86,6 +86,16 @@ def test_users_text_stays_text(tmp_path, engine):
     assert workbook["Guide"]["A1"].data_type == "s"
 
 
+@pytest.mark.parametrize("engine", ["ironcalc", "libreoffice", "gnumeric"])
+@pytest.mark.parametrize("pair", [("ISPARTA", "ısparta"), ("Caesar", "Cæsar"), ("A1", "Ａ１")])
+def test_levels_that_a_spreadsheets_equals_sign_may_confuse(tmp_path, engine, pair):
+    frame = loans().replace({"region": {"North": pair[0], "South": pair[1]}})
+    book = Opened(saved(tmp_path, frame, "default ~ age + region"), engine)
+    assert book["LogLikelihood"] == pytest.approx(xlbuild.fit(loans(), "default ~ age + region").log_likelihood)
+    assert book["AllChecksPass"] is True
+    assert book["DataChanged"] is False
+
+
 def test_only_the_models_columns_are_handed_on(tmp_path):
     loans().assign(secret="confidential").to_csv(source := tmp_path / "loans.csv", index=False)
     book = Opened(saved(tmp_path, source, "default ~ . - secret - owner"))

@@ -45,6 +45,60 @@ def test_accuracy_in_the_fit_and_held_out(formula):
     assert fit.tables["stability"].Value.iloc[0] == pytest.approx(((b - a) * np.log(b / a)).sum())
 
 
+def drifting(shift, rows=1200):
+    random = np.random.default_rng(8)
+    frame = pd.DataFrame({"x": random.normal(size=rows), "late": np.arange(rows) % 3 // 2})
+    return frame.assign(y=(random.logistic(size=rows) < frame.x - 1 + shift * frame.late) * 1)
+
+
+@pytest.mark.parametrize(("shift", "words"), [(0, "come true, as far as"), (1, "do not seem to come true")])
+def test_the_holdouts_calibration(shift, words, tmp_path):
+    frame = drifting(shift)
+    fit = xlbuild.fit(frame, "y ~ x", holdout="late == 1")
+    held = frame[frame.late == 1]
+    p = smf.logit("y ~ x", frame[frame.late == 0]).fit(disp=0).predict(held)
+    groups = held.assign(p=p, n=1).groupby(pd.qcut(p, 10), observed=True).sum()
+    statistic = ((groups.y - groups.p) ** 2 / (groups.p * (1 - groups.p / groups.n))).sum()
+    assert fit.tables["holdout_fit"].iloc[0, :3].tolist() == pytest.approx(
+        [statistic, 10, stats.chi2.sf(statistic, 10)]
+    )
+    rates = fit.tables["holdout_rates"].iloc[0]
+    assert [rates["Observed"], rates["Predicted"]] == pytest.approx([held.y.mean(), p.mean()])
+    assert ("more often than predicted" in rates["What it found"]) == bool(shift)
+
+    fit.save(tmp_path / "a.xlsx")
+    book = Opened(tmp_path / "a.xlsx", "ironcalc")
+    assert book["HoldoutHosmerLemeshow"] == pytest.approx(statistic)
+    assert f"On the rows held out, the probabilities {words}" in book.text("Results")
+    for sheet in ("Results", "Validation"):
+        areas = [book["HoldoutAreaUnderRoc"], book["AreaUnderRoc"]]
+        assert next(cell for cell in book.all_of(sheet) if cell in areas) == pytest.approx(auc(held.y, p))
+
+
+def test_the_holdouts_calibration_with_weights_and_with_several_outcomes():
+    frame = drifting(0.5, 300).assign(n=np.arange(300) % 4 + 1)
+    weighted = xlbuild.fit(frame, "y ~ x", holdout="late == 1", weights="n")
+    single = xlbuild.fit(frame.loc[frame.index.repeat(frame.n)], "y ~ x", holdout="late == 1")
+    same(weighted, single, ["holdout_rates", "holdout_fit", "holdout_hosmer_lemeshow"])
+    frame = graded_loans(300)
+    fit, held = xlbuild.fit(frame, "default ~ age", model="ordered-logit", holdout="loan > 6000"), frame.loan > 6000
+    rates = fit.tables["holdout_rates"]
+    assert rates.Observed.tolist() == pytest.approx(
+        frame.default[held].value_counts(normalize=True).sort_index().tolist()
+    )
+    assert rates.Predicted.tolist() == pytest.approx(fit.predict(frame[held]).mean().tolist())
+
+
+@pytest.mark.parametrize(("trials", "is_a_test"), [(None, False), (2, False), (20, True)])
+def test_pearson_and_the_deviance_judge_only_grouped_rows(trials, is_a_test):
+    frame = loans(60).assign(n=trials or 1)
+    frame["default"] = np.random.default_rng(1).binomial(frame.n, 0.4)
+    tests = xlbuild.fit(frame, "default ~ age", trials=trials and "n").tables["goodness_of_fit"].iloc[1:]
+    assert tests.iloc[:, -1].str.contains("misfit").tolist() == [is_a_test] * 2
+    truth = stats.chi2.sf(tests["Chi-square"], 58) if is_a_test else [np.nan] * 2
+    assert tests["p-value"].tolist() == pytest.approx(list(truth), nan_ok=True)
+
+
 @pytest.mark.parametrize("kind", ["rare events and an outlier", "few patterns", "weights"])
 def test_the_binned_auc_is_close_and_says_so(kind, tmp_path):
     random = np.random.default_rng(5)

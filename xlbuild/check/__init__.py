@@ -1,28 +1,26 @@
 """Recalculate a saved workbook in an engine, compare the results, and lint it for what Excel rejects."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
 from pathlib import Path
-from statistics import median
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from xlbuild.blank.faults import NOTHING_YET
 from xlbuild.blank.names import PASTE_AREA
-from xlbuild.check.engines import ENGINES, Reader
+from xlbuild.check.engines import Reader, recalculated
 from xlbuild.check.lint import lint
-from xlbuild.check.stored import Error, Position, StoredBook, StoredSheet, positions, read_stored
+from xlbuild.check.rounding import COARSEST_PRECISION, stale_cells
+from xlbuild.check.stored import StoredBook, positions, read_stored
 from xlbuild.data.spreadsheet import require_sane_size
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Place, Ref, Scalar
-from xlbuild.sheets import checks, names, newton, residuals, validation
-from xlbuild.sheets.families.family import TRIALS
+from xlbuild.sheets import checks, names
 from xlbuild.textfile import read_bytes
 
-FINEST_PRECISION, COARSEST_PRECISION = 1e-9, 1e-3
+FINEST_PRECISION = 1e-9
 MOST_NAMED = 10
 
 
@@ -65,7 +63,7 @@ def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
         raise InputError(f"{path.name} has no Checks sheet with Python's figures. Give a workbook that xlbuild wrote.")
     rules = Finding("Formulas and cells against Excel's rules", sum(len(s.values) for s in sheets), list(lint(book)))
     try:
-        read = ENGINES[engine](path)
+        read = recalculated(path, engine)
     except InputError:
         if not rules.faults:
             raise
@@ -74,7 +72,7 @@ def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
     precision = (
         min(max(stated, FINEST_PRECISION), COARSEST_PRECISION) if isinstance(stated, float) else FINEST_PRECISION
     )
-    stale = [fault for sheet in sheets for fault in _stale_cells(sheet, read, precision)]
+    stale = stale_cells(book, read, precision, partial(recalculated, path, engine))
     return Findings(
         f"{path.name}, recalculated in {engine}, to a relative {precision:g}",
         [
@@ -93,53 +91,6 @@ def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
 def _value_of(name: Ref, book: StoredBook, read: Reader) -> Scalar:
     place = book.named(name.key)
     return read(place.sheet, place.row, place.column) if place and place.sheet in book.sheets else None
-
-
-def _scales(sheet: StoredSheet) -> dict[Position, float]:
-    """What each result's rounding is judged against. One that is near zero carries the noise of its larger terms."""
-
-    def size(position: Position) -> float:
-        value = sheet.values.get(position)
-        return abs(value) if isinstance(value, float) else 0
-
-    if sheet.name in (newton.NAME, checks.NAME):  # full of differences, beside the numbers that they came from
-        in_row: defaultdict[int, float] = defaultdict(lambda: 1)
-        for position in sheet.values:
-            in_row[position[0]] = max(in_row[position[0]], size(position))
-        return {position: in_row[position[0]] for position in sheet.calculated}
-    scales: dict[Position, float] = {}
-    for fill in sheet.fills:
-        if not fill[0].is_array:
-            in_column = defaultdict(list)
-            for position in (position for formula in fill for position in positions(formula.place)):
-                in_column[position[1]].append(position)
-            for cells in in_column.values():
-                scales |= dict.fromkeys(cells, median(map(size, cells)))
-            continue
-        for formula in fill:
-            for line in (
-                list(group) for _, group in groupby(positions(formula.place), key=lambda position: position[0])
-            ):
-                scales |= dict.fromkeys(line, max(map(size, line)))
-    return scales
-
-
-def _stale_cells(sheet: StoredSheet, read: Reader, precision: float) -> Iterator[str]:
-    scales = _scales(sheet)
-    # Far from the maximum, outliers let each of Newton's trials magnify the rounding of the last.
-    relative = precision**0.5 if sheet.name in (newton.NAME, TRIALS) else precision
-    least_scale = 1 if sheet.name in (residuals.NAME, validation.NAME) else 1e-3  # their figures have no units
-    for position in sorted(sheet.calculated):
-        stored, live = sheet.values.get(position), read(sheet.name, *position)
-        if isinstance(stored, int | float) and isinstance(live, int | float):
-            same = abs(stored - live) <= max(
-                relative * abs(stored), precision * max(scales.get(position, 0), least_scale)
-            )
-        else:
-            same = (stored or "") == (live or "") and not isinstance(live, Error) and (stored is not None or live == "")
-        if not same:
-            was = "nothing" if stored is None else quoted(stored)
-            yield f"{Place(sheet.name, *position)}: stored {was}, recalculated {quoted(live)}"
 
 
 def _unlike_python(agreement: Place, book: StoredBook, read: Reader) -> Iterator[str]:

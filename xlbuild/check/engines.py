@@ -1,19 +1,24 @@
 """Spreadsheet programs, each forced to recalculate a file from its formulas alone."""
 
+import os
+import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from zipfile import ZipFile
 
 import ironcalc
+from openpyxl.utils import coordinate_to_tuple
 
-from xlbuild.check.stored import Error, read_stored
+from xlbuild.check.stored import Error, contents, is_within, read_stored
 from xlbuild.errors import InputError
-from xlbuild.formula import Scalar
+from xlbuild.formula import Place, Scalar
 
 Reader = Callable[[str, int, int], Scalar]  # sheet, row, column
 
+_FORMULA = re.compile(rb'(<c r="(\w+)"[^>]*>)<f(?:[^>]*/>|[^>]*>[^<]*</f>)')
 # Without this setting a conversion merely echoes the stored values.
 _ALWAYS_RECALCULATE = """<?xml version="1.0" encoding="UTF-8"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
@@ -30,11 +35,32 @@ _LIBREOFFICE = (
 )
 
 
+def recalculated(path: Path, engine: str, held: Place | None = None) -> Reader:
+    """The `held` cells keep their stored values."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "workbook.xlsx")  # the engines take no name that is not UTF-8
+        if held:
+            _copy_without_formulas(path, copy, held)
+        else:
+            shutil.copyfile(path, copy)
+        return ENGINES[engine](copy)
+
+
+def _copy_without_formulas(path: Path, target: Path, place: Place) -> None:
+    def typed(cell: re.Match[bytes]) -> bytes:
+        return cell[1] if is_within(coordinate_to_tuple(cell[2].decode()), place) else cell[0]
+
+    with ZipFile(path) as source, ZipFile(target, "w") as copy:
+        part = contents(source.read)[0][place.sheet]
+        for name in source.namelist():
+            copy.writestr(name, _FORMULA.sub(typed, source.read(name)) if name == part else source.read(name))
+
+
 def with_ironcalc(path: Path) -> Reader:
     try:
         model = ironcalc.load_from_xlsx(str(path))
-    except ironcalc.WorkbookError as error:
-        raise InputError(f"ironcalc cannot open {path.name}: {error}. Try --engine libreoffice.") from error
+    except (ironcalc.WorkbookError, UnicodeEncodeError) as error:
+        raise InputError(f"ironcalc cannot open the workbook: {error}. Try --engine libreoffice.") from error
     model.evaluate()
     return ironcalc_reader(model)
 
@@ -81,7 +107,8 @@ def _run(name: str, programs: tuple[str, ...], arguments: list[str], result: Pat
     program = next(filter(None, map(shutil.which, programs)), None)
     if program is None:
         raise InputError(f"{name} is not installed, or not on the PATH. Install it, or use --engine ironcalc.")
-    finished = subprocess.run([program, *arguments], capture_output=True, errors="replace", check=False)
+    scratch = os.environ | {"TMPDIR": str(result.parent)}  # so that a run that is stopped leaves nothing elsewhere
+    finished = subprocess.run([program, *arguments], capture_output=True, errors="replace", check=False, env=scratch)
     if not result.exists():
         raise InputError(f"{name} could not recalculate the workbook: {finished.stderr.strip()[-200:]}")
     return result

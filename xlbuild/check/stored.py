@@ -88,6 +88,10 @@ def positions(place: Place) -> Iterator[Position]:
         yield from ((row, column) for column in range(place.column, place.last_column + 1))
 
 
+def is_within(position: Position, place: Place) -> bool:
+    return place.row <= position[0] <= place.last_row and place.column <= position[1] <= place.last_column
+
+
 class _Sheets(Mapping[str, StoredSheet]):
     """Each is parsed when it is first wanted."""
 

@@ -11,7 +11,7 @@ from xlbuild.data.rows import Rows, Rule
 from xlbuild.data.syntax import Node
 from xlbuild.errors import listed, quoted
 from xlbuild.formula import Expr, Kind
-from xlbuild.formula.functions import COUNT, IF, IFERROR, ISNUMBER, OR, SUMPRODUCT, all_of, ones
+from xlbuild.formula.functions import COUNT, IF, IFERROR, ISNUMBER, OR, SUMPRODUCT, all_of, any_of, ones
 
 OK = "OK"
 LONGEST_LIST = 250  # a column with more levels can only have been compared with a few of them
@@ -84,7 +84,7 @@ class Inputs:
         tests += [self._or_blank(column, ISNUMBER(column.ref)) for column in numeric if column not in self.required]
         rules += [Rule(test, "Not a number", "the model needs a number.") for test in tests]
         for column in self.listed:
-            known = self._or_blank(column, SUMPRODUCT(ones(column.same(column.levels_ref, column.ref))) > 0)
+            known = self._or_blank(column, _is_known(column))
             complaint = f"the model has not seen that level. It knows {listed(map(quoted, column.levels))}."
             rules.append(Rule(known, "Unknown level", complaint))
         return rules + [rule for each in self.other_rules.values() for rule in each]
@@ -102,3 +102,9 @@ class Inputs:
 
     def _or_blank(self, column: Column, test: Expr) -> Expr:
         return test if column in self.required else OR(column.ref.eq(""), test)
+
+
+def _is_known(column: Column) -> Expr:
+    if column.is_exact:  # not every program carries EXACT over a range
+        return any_of([column.same(column.ref, column.levels_ref[n, 0]) for n in range(len(column.levels))])
+    return SUMPRODUCT(ones(column.levels_ref.eq(column.ref))) > 0

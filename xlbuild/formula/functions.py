@@ -83,6 +83,11 @@ def ones(condition: Expr) -> Expr:
     return -negated
 
 
+def squared(small: Expr) -> Expr:
+    """For what may be next to nothing, such as a probability. In LibreOffice a power that underflows is an error."""
+    return small * small
+
+
 def first_of(*cases: tuple[Expr, Operand], otherwise: Operand) -> Expr:
     """Nested IFs: the result of the first condition that holds."""
     (condition, result), *rest = cases

@@ -36,6 +36,9 @@ def render(expr: Expr, home: Place, places: Mapping[str, Place]) -> str:
             return f"SUM({Place(home.sheet, home.row - 1, home.column).address()},{text(arguments[0])})"
         if function.precedence is None:
             return f"{function.spelling}({','.join(text(argument) for argument in arguments)})"
+        if function is NEGATE and isinstance(inner := arguments[0], Call) and inner.function.spelling in ("*", "/"):
+            first, second = inner.arguments  # ironcalc would drop the brackets of -(a*b), even in x/-(a*b)
+            return text(inner.function(-first, second), binding)
         if function is NEGATE:
             whole = "-" + text(arguments[0], function.precedence)
         elif function is OPERATORS["^"]:

@@ -52,9 +52,10 @@ class MultinomialLogit(Unordered):
         total = odds.sum(axis=0)
         p, rooted = odds[self.equations] / total, design * np.sqrt(weights)
         scaled = (p[:, None] * rooted).reshape(-1, len(weights))  # a band of rows for each equation
-        own = np.dot(scaled, rooted.T).reshape(count, len(design), -1)
+        # Worked out apart, since the difference of two sums would lose its digits to an outlier with a p near 1.
+        own = np.dot(((p * (1 - p))[:, None] * rooted).reshape(-1, len(weights)), rooted.T)
         information = -np.dot(scaled, scaled.T).reshape(count, len(design), count, -1)
-        information[range(count), :, range(count)] += own
+        information[range(count), :, range(count)] = own.reshape(count, len(design), -1)
         return Derivatives(
             float(weights @ (np.einsum("ji,ji->i", shifted, chosen) - np.log(total))),
             np.dot((chosen[self.equations] - p) * weights, design.T).ravel(),

@@ -44,13 +44,14 @@ _ANYTHING = styles.FORMULA.showing("0.00000E+00")
 
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    heading(sheet, "Audit", "Cells are worked out a second time here, to notice any that was moved or typed over.")
+    purpose = "Cells are worked out again here, to notice any that was moved or typed over. The first such is named."
+    heading(sheet, "Audit", purpose)
     top, form, words = Form(sheet, 5, value_column=2), Form(sheet, 8, value_column=2), styles.VERDICT.spilling()
     if not fitted.is_blank:  # a pasted table is read by position
         top.add("What is misplaced on Data", _places(form, fitted), words, MISPLACED)
     in_rows, in_figures = _rows(form, fitted), _figures(form)
     top.add("What was typed over", IFERROR(in_rows, IFERROR(in_figures, "")), words, TYPED_OVER)
-    sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 9), 18)
+    sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 9), 14)
     sheet.printed = Place(NAME, 1, 1, min(sheet.extent.rows, _PRINTED_ROWS), 8)
     show_status(sheet, columns=8)
 

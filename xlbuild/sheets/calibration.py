@@ -3,7 +3,20 @@
 from dataclasses import dataclass
 
 from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import ABS, IF, INDEX, MATCH, MAX, NORMSDIST, SQRT, SUM, SUMPRODUCT, first_of, ones
+from xlbuild.formula.functions import (
+    ABS,
+    IF,
+    INDEX,
+    MATCH,
+    MAX,
+    NORMSDIST,
+    SQRT,
+    SUM,
+    SUMPRODUCT,
+    first_of,
+    ones,
+    squared,
+)
 from xlbuild.sheets import names, ranks
 from xlbuild.sheets.families.family import Family
 from xlbuild.sheets.formats import P_VALUE, WHOLE
@@ -65,7 +78,7 @@ def add_groups(form: Form, groups: Groups, edges: Ref, plot: Grid) -> Series:
         grid.figure("Observed rate", observed / size, SHARE, equation="O / n"),
     ]
     # A group whose probabilities all round to 0 or 1 has no variance. It adds nothing if it came true, and else much.
-    term = (observed - expected) ** 2 / MAX(expected * (1 - expected / size), 1e-12)
+    term = squared(observed - expected) / MAX(expected * (1 - expected / size), 1e-12)
     grid.figure("Chi-square", term, "0.00", groups["terms"], "(O−E)² / E(1−E/n)")
     # A chart cannot skip an empty group, so the largest stands in for it.
     shown = plot.figure("Group", IF(size > 0, plot.count("No.").each, MATCH(MAX(sizes), sizes, 0)), WHOLE)

@@ -48,17 +48,17 @@ def add_counts(grid: Grid, found: list[Category], family: Family) -> tuple[Ref, 
     grid.add("Level", [level for each in found for level in each.levels], styles.LABEL.showing("@"))
     header = sheet.put(grid.header_row, grid.column, family.levels, styles.HEADER, across)
     row, lines, style = grid.header_row + 1, [], styles.FORMULA.showing(WHOLE)
-    codes = sheet.put(grid.header_row - 1, grid.column, TRANSPOSE(names.OUTCOME_CODES), _CODE, across).each
+    codes = sheet.put(grid.header_row - 1, grid.column, TRANSPOSE(names.OUTCOME_CODES), _CODE, across)
+    columns = range(len(family.levels))
     for category in found:
         others = [
-            sheet.put(row + n, grid.column, or_unavailable(_count(member, codes, family)), style, across)
+            sheet.span(
+                [sheet.put(row + n, grid.column + j, _count(member, codes[0, j], family), style) for j in columns]
+            )
             for n, member in enumerate(category.members, start=1)
         ]
-        rest = sheet.span(others)
-        first = [
-            sheet.put(row, grid.column + j, names.OUTCOME_COUNTS[j, 0] - SUM(rest[:, j]), style)
-            for j in range(across[1])
-        ]
+        rest = sheet.span(others, Ref(f"counts on {sheet.name} after row {row}"))
+        first = [sheet.put(row, grid.column + j, names.OUTCOME_COUNTS[j, 0] - SUM(rest[:, j]), style) for j in columns]
         lines += [sheet.span(first), *others]
         row += len(category.levels)
     counts = sheet.span(lines, Ref(f"counts on {sheet.name}"))
@@ -71,4 +71,4 @@ _CODE = styles.EQUATION.showing('"y = "0')
 
 
 def _count(member: Expr, code: Expr, family: Family) -> Expr:
-    return SUMPRODUCT(names.ROW_WEIGHT * member * family.share(code))
+    return or_unavailable(SUMPRODUCT(names.ROW_WEIGHT * member * family.share(code)))

@@ -182,4 +182,7 @@ def _fingerprint(column: Column, listed: bool) -> Expr:
         return SUMPRODUCT(cells, mixer) + COUNT(cells)
     if not listed:
         return SUMPRODUCT(LEN(cells), mixer)
-    return SUMPRODUCT(MMULT(ones(column.same(cells, TRANSPOSE(column.levels_ref))), ROW(column.levels_ref)), mixer)
+    if column.is_exact:  # not every program spreads EXACT over a column and a row
+        levels = range(len(column.levels))
+        return SUMPRODUCT(added(column.same(cells, column.levels_ref[n, 0]) * n for n in levels), mixer)
+    return SUMPRODUCT(MMULT(ones(cells.eq(TRANSPOSE(column.levels_ref))), ROW(column.levels_ref)), mixer)

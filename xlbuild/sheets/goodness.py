@@ -63,7 +63,7 @@ def holdout_verdict(fitted: Fitted) -> Expr:
     doubts = [MIN(rates) * count < names.SIGNIFICANCE_LEVEL]
     if fitted.is_binary:
         doubts.append(HOLDOUT_P_VALUE < names.SIGNIFICANCE_LEVEL)
-    found = IF(any_of(doubts), "do not come true: see Validation.", "come true, as far as its tests can tell.")
+    found = IF(any_of(doubts), "do not seem to come true: see Validation.", "come true, as far as its tests can tell.")
     return verdict(IF(COUNT(rates) > 0, join("On the rows held out, the probabilities ", found), ""))
 
 

@@ -56,6 +56,7 @@ PARAMETERS = Ref("count of coefficients")
 NEWTON_COEFFICIENTS = Ref("Newton's last coefficients")
 NEWTON_LOG_LIKELIHOOD = Ref("Newton's best log-likelihood")
 START_LOG_LIKELIHOOD = Ref("Newton's first log-likelihood")
+TRIAL_COEFFICIENTS, TRIAL_STEPS = defined("TrialCoefficients"), defined("TrialSteps")
 NEWTON_CONVERGED = defined("NewtonConverged")
 
 # Predict

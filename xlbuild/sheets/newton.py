@@ -109,6 +109,8 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.span([rows[-1].coefficients], names.NEWTON_COEFFICIENTS)
     sheet.span([rows[0].log_likelihood], names.START_LOG_LIKELIHOOD)
     sheet.span([rows[-1].best], names.NEWTON_LOG_LIKELIHOOD)
+    sheet.span([row.coefficients for row in rows], names.TRIAL_COEFFICIENTS)
+    sheet.span([row.step for row in rows], names.TRIAL_STEPS)
     sheet.span([row.move for row in rows], moves)
     actions = sheet.span([row.action for row in rows])
     sheet.highlights.append((actions, actions.each.eq(DONE), styles.EMPHASIS))

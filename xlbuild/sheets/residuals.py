@@ -16,6 +16,7 @@ from xlbuild.formula.functions import (
     SQRT,
     SUM,
     SUMPRODUCT,
+    squared,
 )
 from xlbuild.formula.nodes import Function
 from xlbuild.sheets import names
@@ -168,7 +169,7 @@ def _every_row(grid: Grid, fitted: Fitted, family: Family) -> None:
     free = ROUND(1 - h / times, 9) > 0
     standardised = IF(ROW_WEIGHT.each > 0, r / SQRT(free * (1 - h / times)), "")
     grid.figure("Standardised residual", standardised, DECIMAL, _STANDARDISED, "r / √(1 − h)")
-    distance = times * r**2 * h / names.PARAMETERS / ((ROUND(1 - h, 9) > 0) * (1 - h)) ** 2
+    distance = times * squared(r) * h / names.PARAMETERS / ((ROUND(1 - h, 9) > 0) * (1 - h)) ** 2
     grid.figure("Cook's distance", IF(ROW_WEIGHT.each > 0, distance, 0), FITTING, COOKS_DISTANCE, "r² h / (k (1−h)²)")
 
 

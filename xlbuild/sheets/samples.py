@@ -79,11 +79,12 @@ class Summary:
         # A column of its own, since SMALL fails on an error in a row that is left out.
         beside = Grid(sheet, HEADER_ROW, fitted.capacity, max(sheet.extent.columns + 1, _FIRST_LIST))
         numbers = beside.add(name, IF(cell_by_cell(self.weights) > 0, self.column.each, ""), styles.FORMULA)
+        observations = form.figure("Observations", self.count, "#,##0")
         grid = form.grid(2 * count)
         share = grid.add("Share", [*shares, *shares], styles.COUNTER.showing("0%")).each
         after = grid.add("Next one?", [0] * count + [1] * count, styles.COUNTER).each
-        exact = grid.figure("Exact place", 1 + share * (self.count - 1), "#,##0.00")
-        place = grid.figure("Place", MIN(INT(exact.each + 1e-9) + after, self.count), "#,##0").each
+        exact = grid.figure("Exact place", 1 + share * (observations - 1), "#,##0.00")
+        place = grid.figure("Place", MIN(INT(exact.each + 1e-9) + after, observations), "#,##0").each
         skipped: Expr = grid.add("Rows skipped", 0, styles.COUNTER).each
         for step in (2**power for power in reversed(range(math.ceil(math.log2(fitted.capacity))))):
             reached = SMALL(numbers, MIN(skipped + step, COUNT(numbers)))

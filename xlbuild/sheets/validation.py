@@ -10,6 +10,7 @@ from xlbuild.formula.functions import (
     SUMPRODUCT,
     TRANSPOSE,
     added,
+    squared,
 )
 from xlbuild.sheets import calibration, names, ranks, residuals
 from xlbuild.sheets.calibration import LAST_COLUMN, SHARE
@@ -136,9 +137,9 @@ def _classifying(fitted: Fitted, family: Family) -> list[Measure]:
         return added(table(part)[level, level] for level in range(len(family.levels))) / count(part)
 
     if fitted.is_binary:
-        squares = OUTCOME * (1 - p) ** 2 + (1 - OUTCOME) * p**2
+        squares = OUTCOME * (1 - p) ** 2 + (1 - OUTCOME) * squared(p)
     else:
-        squares = (OUTCOME.eq(TRANSPOSE(names.OUTCOME_CODES)) - p) ** 2
+        squares = squared(OUTCOME.eq(TRANSPOSE(names.OUTCOME_CODES)) - p)
 
     def brier(part: str) -> Expr:
         return SUMPRODUCT(weights[part] * squares) / count(part)

@@ -134,7 +134,7 @@ class Ticks:
             slope = (link.density(b) - link.density(a)) / MODEL["p"]
             bend = (link.density(b) * link.decay(b) - link.density(a) * link.decay(a)) / MODEL["p"]
             total = WEIGHT_MATRIX[:, 0] + 2 * WEIGHT_MATRIX[:, 1] + WEIGHT_MATRIX[:, 2]
-            yield _vanishes(total - ROW_WEIGHT * (slope**2 + bend))
+            yield _vanishes(total - ROW_WEIGHT * (f.squared(slope) + bend))
         else:
             yield from self._diagonal()
 
@@ -143,7 +143,7 @@ class Ticks:
         if self._model == "logit":
             yield _vanishes(4 * diagonal - ROW_WEIGHT * (1 - (2 * p - 1) ** 2), CLOSE)
         else:
-            yield _vanishes(2 * f.PI() * diagonal * (p - p**2) - ROW_WEIGHT * EXP(-z * z), CLOSE)
+            yield _vanishes(2 * f.PI() * diagonal * (p - f.squared(p)) - ROW_WEIGHT * EXP(-z * z), CLOSE)
         if self._book.places[WEIGHT_MATRIX.key].rows == self._rows:
             yield _same(SUM(WEIGHT_MATRIX), SUM(diagonal))
             yield from (_same(WEIGHT_MATRIX[row, row], diagonal[row, 0]) for row in self._probes())

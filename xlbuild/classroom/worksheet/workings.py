@@ -5,7 +5,7 @@ from dataclasses import replace
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.formula import Expr, Ref, references
-from xlbuild.formula.functions import MMULT, SUM
+from xlbuild.formula.functions import MMULT, SUM, squared
 from xlbuild.sheets import names
 from xlbuild.sheets.families.family import MODEL, weighted_sums
 from xlbuild.sheets.families.links import Normal
@@ -88,7 +88,9 @@ def _scores(solved: Solved) -> list[Expr]:
         case "logit":
             return [weighted_sums(weight * (y - p))]
         case "probit":
-            return [weighted_sums(weight * (y - p) * Normal().density(ours.LINEAR_PREDICTOR) / (p - p**2 + 1e-300))]
+            return [
+                weighted_sums(weight * (y - p) * Normal().density(ours.LINEAR_PREDICTOR) / (p - squared(p) + 1e-300))
+            ]
         case "multinomial":
             others = [level for level in range(len(outcome.levels)) if level != outcome.base]
             return [weighted_sums(weight * (y.eq(level + 1) - p[:, level])) for level in others]
