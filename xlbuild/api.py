@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from xlbuild.data.cases import read_cases
-from xlbuild.data.design import design_matrix
-from xlbuild.data.files import table_for
-from xlbuild.data.table import Table
+from xlbuild.design.cases import read_cases
+from xlbuild.design.predictors import design_matrix
 from xlbuild.errors import InputError
 from xlbuild.fitted import Fitted, fit_recipe
+from xlbuild.reading.files import open_frame, open_source
 from xlbuild.recipe import make_recipe, recipe_for
 from xlbuild.selection import backward
 from xlbuild.sheets import describe
@@ -79,11 +78,11 @@ class Fit:
         study, estimate = self._fitted.study, self._fitted.estimate
         if isinstance(frame, str | os.PathLike):
             recipe = replace(study.recipe, data=os.fspath(frame), tab=None)
-            table = table_for(recipe, None, [column.name for column in study.case_inputs.columns])
-            index = pd.Index(table.row_numbers, name="row")
+            cases = read_cases(study, open_source(recipe, None, [column.name for column in study.case_inputs.columns]))
+            index = pd.Index(cases.numbers, name="row")
         else:
-            table, index = Table.of_frame(frame, study.recipe.decimal), frame.index
-        cases, complete = read_cases(study, table), np.ones(len(index), bool)
+            cases, index = read_cases(study, open_frame(frame, study.recipe)), frame.index
+        complete = np.ones(len(index), bool)
         for column in study.case_inputs.required:
             complete &= ~cases.columns[column.name].blank
         probabilities = np.full((len(index), len(study.outcome.levels)), np.nan)

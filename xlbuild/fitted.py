@@ -7,18 +7,18 @@ from typing import ClassVar, NamedTuple
 
 import pandas as pd
 
-from xlbuild.data.cases import opening_cases
-from xlbuild.data.columns import Column
-from xlbuild.data.design import MOST_COLUMNS, TOO_MANY
-from xlbuild.data.prepare import prepare
-from xlbuild.data.rows import Rows
-from xlbuild.data.study import Study
-from xlbuild.data.terms import Term
+from xlbuild.design.cases import opening_cases
+from xlbuild.design.predictors import MOST_COLUMNS, TOO_MANY
+from xlbuild.design.prepare import prepare
+from xlbuild.design.rows import Rows
+from xlbuild.design.study import Study
+from xlbuild.design.terms import Term
 from xlbuild.errors import InputError, counted, listed, quoted
 from xlbuild.formula import Expr, Ref
 from xlbuild.models import LIKELIHOODS
 from xlbuild.models.estimate import Estimate, cold_trials, estimate
 from xlbuild.models.likelihood import Likelihood
+from xlbuild.reading.table import Column, Source
 from xlbuild.recipe import Recipe
 
 
@@ -127,10 +127,10 @@ class Fitted:
         return f"y numbers the values of {outcome.name} from 1: {levels}. The others are set against the base, {base}."
 
 
-def fit_recipe(recipe: Recipe, frame: pd.DataFrame | None = None) -> Fitted:
+def fit_recipe(recipe: Recipe, data: pd.DataFrame | Source | None = None) -> Fitted:
     if recipe.model not in LIKELIHOODS:
         raise InputError(f"There is no model {quoted(recipe.model)}. Choose from {listed(LIKELIHOODS, 'or')}.")
-    return fit_study(prepare(recipe, frame, LIKELIHOODS[recipe.model].outcome_kind))
+    return fit_study(prepare(recipe, data, LIKELIHOODS[recipe.model].outcome_kind))
 
 
 def fit_study(study: Study) -> Fitted:

@@ -48,6 +48,7 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     decimal: Literal[".", ","] | None = None
     reading: Literal[1, 2] = 2
     rows: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    where: str | None = None
     id: str | None = None
     model: str = "logit"
     event: Level | None = None

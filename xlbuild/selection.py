@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc
 
-from xlbuild.data.terms import Term
+from xlbuild.design.terms import Term
 from xlbuild.fitted import Fitted, Step, fit_study
 from xlbuild.models.newton import inverse
 

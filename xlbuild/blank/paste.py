@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlbuild.blank import names
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Operand, Place, Ref, Values
 from xlbuild.formula.functions import (

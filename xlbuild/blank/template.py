@@ -8,19 +8,19 @@ import numpy as np
 
 from xlbuild.blank import names
 from xlbuild.blank.labels import LiveLabels
-from xlbuild.data import syntax
-from xlbuild.data.columns import Column
-from xlbuild.data.design import Part, Predictor, Variable
-from xlbuild.data.inputs import Inputs
-from xlbuild.data.outcome import Outcome
-from xlbuild.data.rows import Rows, Rule
-from xlbuild.data.study import Study
+from xlbuild.design import syntax
+from xlbuild.design.inputs import Inputs
+from xlbuild.design.outcome import Outcome
+from xlbuild.design.predictors import Part, Predictor, Variable
+from xlbuild.design.rows import Rows, Rule
+from xlbuild.design.study import Study
 from xlbuild.errors import InputError, quoted
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Floats, Kind, Ref, Values
 from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, ISNUMBER, MATCH, OR, TRIM, join
 from xlbuild.models import LIKELIHOODS
 from xlbuild.models.estimate import Estimate
+from xlbuild.reading.table import Column, Table
 from xlbuild.recipe import Recipe
 from xlbuild.sheets.names import DESIGN, OUTCOME_SHARES
 from xlbuild.sheets.switches import IN_USE
@@ -105,7 +105,7 @@ def template(model: str, rows: int, predictors: int) -> Blank:
     recipe = Recipe(formula="", model=model, switches=True, spare_rows=rows - 1, title=f"Paste your data: a {model}")
     table = Rows("", np.ones(1, np.int64), {column.name: column for column in columns})
     inputs = Inputs(columns[:1], [], [], {}), _Inputs(columns[1:], [], [], {})
-    study = _Study(recipe, None, table, None, outcome, terms, [], None, *inputs, [])
+    study = _Study(recipe, Table("", table.columns, table.numbers), table, None, outcome, terms, [], None, *inputs, [])
     term_names, zeros = [term.label for term in terms], np.zeros(len(terms))
     likelihood = LIKELIHOODS[model](study.design, study.outcomes, study.weights, term_names, outcome.levels)
     estimate = Estimate(term_names, zeros, zeros, np.eye(len(terms)), 0, TRIALS, PRECISION)

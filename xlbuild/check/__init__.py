@@ -14,9 +14,9 @@ from xlbuild.check.engines import Reader, recalculated
 from xlbuild.check.lint import lint
 from xlbuild.check.rounding import COARSEST_PRECISION, stale_cells
 from xlbuild.check.stored import StoredBook, positions, read_stored
-from xlbuild.data.spreadsheet import require_sane_size
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Place, Ref, Scalar
+from xlbuild.reading.spreadsheet import require_sane_size
 from xlbuild.sheets import checks, names
 from xlbuild.textfile import read_bytes
 

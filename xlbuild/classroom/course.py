@@ -46,7 +46,7 @@ def whole_recipe(settings: Mapping[str, object], data: Path | str | None, readin
 def open_course(folder: Path) -> Course:
     manifest = read_manifest(folder)
     whole = fit_recipe(whole_recipe(manifest.recipe, folder / Path(manifest.data).name, manifest.reading))
-    if whole.study.sha256 != manifest.sha256:
+    if whole.study.table.sha256 != manifest.sha256:
         raise InputError(
             f"{folder / manifest.data} has changed since the worksheets were made. Restore it from a copy."
         )

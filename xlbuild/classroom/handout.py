@@ -106,12 +106,12 @@ def _plan(recipe: Recipe, roster: Path | None, earlier: Manifest | None) -> tupl
     population = Population(whole, seed, rows)
     core = find_core(population) if recipe.single_file else []
     worksheet = Worksheet(population, Pool(population, core) if core else None, recipe.tasks, bool(roster))
-    assert study.sha256
+    assert study.table.sha256
     manifest = Manifest(
         seed=seed,
         rows=rows,
         data=f"class-data{''.join(filter(str.isprintable, recipe.inputs[0].suffix))}",
-        sha256=study.sha256,
+        sha256=study.table.sha256,
         reading=reading,
         recipe=settings_of(recipe),
         tasks=worksheet.points,

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from xlbuild.data.files import SPREADSHEET_SIGNATURES
-from xlbuild.data.header import ROWS_SEARCHED, Header, find_header
-from xlbuild.data.spelling import folded, tidy
-from xlbuild.data.spreadsheet import as_typed, read_tabs
 from xlbuild.errors import InputError
+from xlbuild.reading.files import SPREADSHEET_SIGNATURES
+from xlbuild.reading.header import ROWS_SEARCHED, Header, find_header
+from xlbuild.reading.spelling import folded, tidy
+from xlbuild.reading.spreadsheet import as_typed, read_tabs
 from xlbuild.textfile import decoded, encoding_of, read_bytes
 
 LARGEST = 20_000_000  # bytes

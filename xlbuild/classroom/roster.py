@@ -6,8 +6,8 @@ from pathlib import Path
 
 from xlbuild.classroom.listing import Listing, read_listing
 from xlbuild.classroom.manifest import Site, Student
-from xlbuild.data.spelling import folded, tidy
 from xlbuild.errors import InputError, listed, quoted
+from xlbuild.reading.spelling import folded, tidy
 
 MOST_STUDENTS, LONGEST_ID, LONGEST_NAME = 5_000, 64, 200
 

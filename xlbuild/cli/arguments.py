@@ -32,6 +32,7 @@ OPTIONS: dict[str, tuple[str | None, str]] = {
     "spare_rows": ("N", "empty rows in Data, for data to be added later"),
     "id": ("COLUMN", "a column to show beside each row"),
     "rows": ("N", "use only the first N rows"),
+    "where": ("CONDITION", 'use only the rows that meet one, such as "year >= 2011"'),
     "tab": ("NAME", "the tab to read, if the data is a workbook"),
     "decimal": ("MARK", "the decimal mark, where the file leaves it open"),
     "title": ("TEXT", "the workbook's title"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref, substitute
 from xlbuild.formula.functions import IF

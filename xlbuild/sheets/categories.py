@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from xlbuild.data.design import Variable
+from xlbuild.design.predictors import Variable
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import IF, SUM, SUMPRODUCT, TRANSPOSE

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from xlbuild.data.columns import Column
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Kind, Ref
 from xlbuild.formula.functions import (
@@ -23,6 +22,7 @@ from xlbuild.formula.functions import (
     first_of,
     ones,
 )
+from xlbuild.reading.table import Column
 from xlbuild.sheets import names, weights
 from xlbuild.sheets.audit import TYPED_OVER
 from xlbuild.sheets.families.family import MODEL, Binary, Family, weighted_gram, weighted_sums

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from xlbuild.data.spelling import find, folded
 from xlbuild.errors import InputError, listed
+from xlbuild.reading.spelling import find, folded
 from xlbuild.recipe import Recipe
 
 PER_ROW = ("Margins", "Validation", "Residuals")

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from xlbuild.data.columns import Column
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
@@ -22,6 +21,7 @@ from xlbuild.formula.functions import (
     join,
     ones,
 )
+from xlbuild.reading.table import Column
 from xlbuild.sheets import names
 from xlbuild.sheets.cases import add_cases, case_scope
 from xlbuild.sheets.families.family import Family

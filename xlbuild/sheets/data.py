@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from xlbuild.data.columns import Column
-from xlbuild.data.inputs import OK, Inputs
+from xlbuild.design.inputs import OK, Inputs
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Kind, Literal, Ref, Values
 from xlbuild.formula.functions import AND, COUNTA, IF, IFERROR, INT, OR, multiplied
 from xlbuild.formula.values import pooled
+from xlbuild.reading.table import Column
 from xlbuild.sheets.families.family import Family
 from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header, show_status
 from xlbuild.sheets.grid import Grid

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlbuild.data.columns import Column
-from xlbuild.data.design import Part, Predictor, Variable
-from xlbuild.data.study import Study
+from xlbuild.design.predictors import Part, Predictor, Variable
+from xlbuild.design.study import Study
 from xlbuild.formula import Expr, Kind, Literal, substitute
 from xlbuild.formula.calculus import ONE, derivative
 from xlbuild.formula.functions import multiplied
+from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 Moved = dict[int, Expr | None]  # a formula for some of the predictors, by their positions. None is zero

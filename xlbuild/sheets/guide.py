@@ -160,8 +160,8 @@ def _record(form: Form, fitted: Fitted) -> None:
     add_entry(form, "Data file", study.rows.source, style=record)
     if fitted.recipe.source:
         add_entry(form, "Source", fitted.recipe.source, style=record)
-    if study.sha256:
-        add_entry(form, "SHA-256", study.sha256, style=record)
+    if study.table.sha256:
+        add_entry(form, "SHA-256", study.table.sha256, style=record)
     add_entry(form, "Built by", f"xlbuild {__version__}", style=record)
     lines = fitted.recipe.as_toml().splitlines()
     for first in range(0, len(lines), _RECIPE_LINES):

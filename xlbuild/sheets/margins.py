@@ -6,7 +6,7 @@ from itertools import groupby, product
 from operator import itemgetter
 from typing import NamedTuple
 
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.calculus import ONE

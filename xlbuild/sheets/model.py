@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Floats, Place, Ref, substitute
 from xlbuild.formula.functions import ABS, IF, MAX, NORMSDIST, ROW, SQRT, SUM, TRANSPOSE, first_of

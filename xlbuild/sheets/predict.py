@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref, cell_by_cell
 from xlbuild.formula.functions import COUNTA, EXP, IF, LN, MIN, NOT, SQRT, first_of

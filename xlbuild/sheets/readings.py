@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from xlbuild.data.design import Part, Predictor, Variable
-from xlbuild.data.study import Study
+from xlbuild.design.predictors import Part, Predictor, Variable
+from xlbuild.design.study import Study
 from xlbuild.errors import listed
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Operand

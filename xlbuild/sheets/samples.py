@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xlbuild.data.columns import Column
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Place, Ref, cell_by_cell
 from xlbuild.formula.functions import COUNT, IF, INT, MAX, MIN, PERCENTILE, SMALL, SUMPRODUCT
+from xlbuild.reading.table import Column
 from xlbuild.sheets.frame import HEADER_ROW, heading, show_status
 from xlbuild.sheets.grid import Form, Grid
 from xlbuild.sheets.names import HOLDOUT_WEIGHT, ROW_WEIGHT

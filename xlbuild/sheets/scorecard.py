@@ -1,6 +1,6 @@
 """The Scorecard sheet: a logit's log-odds, rescaled as points."""
 
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Place
 from xlbuild.formula.functions import IF, IFERROR, LN, ROW, TRANSPOSE

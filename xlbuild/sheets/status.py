@@ -1,6 +1,6 @@
 """The state of the fit: whether it is at the maximum, and the status line that says so."""
 
-from xlbuild.data.inputs import OK
+from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (

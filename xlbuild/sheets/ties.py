@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from xlbuild.data.columns import Column
-from xlbuild.data.design import Variable
-from xlbuild.data.study import Study
+from xlbuild.design.predictors import Variable
+from xlbuild.design.study import Study
 from xlbuild.formula import Floats, Kind
 from xlbuild.formula.calculus import derivative
+from xlbuild.reading.table import Column
 
 ROWS_TRIED = 40
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet.questions import Question
-from xlbuild.data.spelling import folded, tidy
 from xlbuild.errors import quoted
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Ref
 from xlbuild.formula.values import as_text
+from xlbuild.reading.spelling import folded, tidy
 from xlbuild.sheets import names
 
 

@@ -19,10 +19,10 @@ from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.submissions.unpacking import UnreadableError, unpack
 from xlbuild.classroom.worksheet.questions import true_figures
 from xlbuild.classroom.worksheet.tasks import SOLVER
-from xlbuild.data.spelling import folded
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Floats, Scalar
 from xlbuild.formula.values import as_text
+from xlbuild.reading.spelling import folded
 from xlbuild.sheets import names
 
 

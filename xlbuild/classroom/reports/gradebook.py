@@ -11,8 +11,8 @@ from xlbuild.classroom.manifest import Site, Student
 from xlbuild.classroom.reports.owners import name_keys, unique
 from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.roster import HEADERS, is_points_row, listed_students, site_of
-from xlbuild.data.spelling import folded
 from xlbuild.errors import InputError, counted, listed, quoted, suggestion
+from xlbuild.reading.spelling import folded
 
 NAME = "gradebook.csv"
 _UNTOUCHED = ("ex", "excused", "n/a")  # Canvas has N/A where the work was not set for that student

@@ -11,8 +11,8 @@ from xlbuild.classroom import marks
 from xlbuild.classroom.manifest import Manifest, Student
 from xlbuild.classroom.marks import NOT_DONE, Work
 from xlbuild.classroom.reports.owners import Owners
-from xlbuild.data.spelling import folded
 from xlbuild.errors import listed, quoted
+from xlbuild.reading.spelling import folded
 from xlbuild.textfile import digest
 
 

@@ -11,11 +11,11 @@ from xlbuild.classroom.listing import Listing
 from xlbuild.classroom.manifest import Student
 from xlbuild.classroom.reports.results import Decision, Result
 from xlbuild.classroom.roster import file_stem
-from xlbuild.data.header import find_header
-from xlbuild.data.spelling import folded
-from xlbuild.data.spreadsheet import as_typed, read_tabs
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Scalar
+from xlbuild.reading.header import find_header
+from xlbuild.reading.spelling import folded
+from xlbuild.reading.spreadsheet import as_typed, read_tabs
 from xlbuild.sheets.frame import heading
 from xlbuild.sheets.grid import Grid
 from xlbuild.textfile import read_bytes

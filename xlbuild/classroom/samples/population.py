@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from xlbuild.classroom.samples.chance import Positions, shuffled, uniform
-from xlbuild.data.columns import Column
-from xlbuild.data.design import design_matrix
-from xlbuild.data.inputs import Inputs
-from xlbuild.data.rows import Rows
+from xlbuild.design.inputs import Inputs
+from xlbuild.design.predictors import design_matrix
+from xlbuild.design.rows import Rows
 from xlbuild.errors import InputError, quoted
 from xlbuild.fitted import Fitted, fit_study
 from xlbuild.formula import Floats
+from xlbuild.reading.table import Column
 
 MOST_DRAWS = 200
 MOST_MIXTURES = 20

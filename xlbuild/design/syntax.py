@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from xlbuild.errors import InputError, quoted
+from xlbuild.reading.spelling import spelled
 
 LONGEST, DEEPEST, LONGEST_CHAIN = 20_000, 50, 250
 
@@ -62,11 +63,6 @@ class Node:
 
 def column(name: str) -> Node:
     return Node("column", name, text=spelled(name))
-
-
-def spelled(name: str) -> str:
-    """A column's name as a formula needs it."""
-    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
 
 
 def parse(formula: str) -> tuple[Node, Node]:

@@ -1,21 +1,18 @@
 """The observations that are held out of the fit, to test it: a random share, or those that meet a condition."""
 
-import warnings
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
-from xlbuild.data import syntax
-from xlbuild.data.columns import Column
-from xlbuild.data.factors import Translator, is_condition
-from xlbuild.data.numbers import readings
-from xlbuild.data.rows import Rows
-from xlbuild.data.syntax import Node
+from xlbuild.design import syntax
+from xlbuild.design.factors import Translator, is_condition
+from xlbuild.design.rows import Rows
+from xlbuild.design.syntax import Node
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Floats, Kind, Values
+from xlbuild.reading.dates import days
+from xlbuild.reading.numbers import readings
+from xlbuild.reading.table import Column
 
 DEFAULT_SEED = 1
 MOST_TO_DRAW_FROM = 10**9  # numpy's limit
@@ -57,7 +54,7 @@ def meeting(condition: Node, rows: Rows) -> Floats:
             column, limit = rows.columns[str(sides[0].value)], sides[1]
             if column.kind == Kind.TEXT and isinstance(limit.value, str):
                 columns[column.name] = _as_days(column)
-                day = replace(limit, value=float(_days([limit.value], limit.text)[0]))
+                day = replace(limit, value=float(days([limit.value], f"--holdout: {limit.text}")[0]))
                 return replace(node, arguments=tuple(day if side is limit else side for side in node.arguments))
         return replace(node, arguments=tuple(map(dated, node.arguments)))
 
@@ -69,24 +66,5 @@ def meeting(condition: Node, rows: Rows) -> Floats:
 
 
 def _as_days(column: Column) -> Column:
-    days = _days(list(column.values.texts), f"the column {quoted(column.name)}")
-    return Column(column.name, Kind.NUMBER, Values.uniform(column.values.replacing_text(days.tolist())))
-
-
-def _days(texts: list[str], subject: str) -> Floats:
-    with warnings.catch_warnings(action="ignore"):
-        guesses = {guess_datetime_format(texts[0], dayfirst) for dayfirst in (False, True)}
-    found = set()
-    for spelling in [
-        "ISO8601",
-        "%b-%Y",
-        "%b-%y",
-        *(guess for guess in guesses if guess and not guess.startswith("%Y-")),
-    ]:
-        with suppress(ValueError):
-            dates = pd.to_datetime(texts, format=spelling, utc=True)
-            found.add(tuple((dates.normalize() - pd.Timestamp(0, tz="UTC")).days))
-    if len(found) != 1:
-        fault = "could have the day or the month first" if found else "cannot be read as dates of one spelling"
-        raise InputError(f"--holdout: {subject} {fault}. Write dates as year-month-day, such as 2011-01-31.")
-    return np.array(found.pop(), dtype=float)
+    numbers = days(list(column.values.texts), f"--holdout: the column {quoted(column.name)}")
+    return Column(column.name, Kind.NUMBER, Values.uniform(column.values.replacing_text(numbers.tolist())))

@@ -11,12 +11,12 @@ import pandas as pd
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from xlbuild.data.header import ROWS_SEARCHED, find_header, require_real_header
-from xlbuild.data.numbers import evident_mark, readings
-from xlbuild.data.spelling import find, tidy
-from xlbuild.data.table import Table
 from xlbuild.errors import InputError, listed, quoted
 from xlbuild.formula.values import as_text
+from xlbuild.reading.cells import Cells
+from xlbuild.reading.header import ROWS_SEARCHED, find_header, require_real_header
+from xlbuild.reading.numbers import evident_mark, readings
+from xlbuild.reading.spelling import find, tidy
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import LARGEST
 
@@ -24,7 +24,7 @@ MOST_CELLS = 100_000_000  # the reader holds every cell up to the last one used,
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
 
 
-def read_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> Table:
+def read_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> Cells:
     sheets = read_tabs(data, name, recipe.tab)
     tabs = list(sheets)
     tops = {tab: sheet.to_python(skip_empty_area=False, nrows=ROWS_SEARCHED) for tab, sheet in sheets.items()}
@@ -52,7 +52,7 @@ def read_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Re
     cells[:, [not each for each in header.names]] = None  # notes beside the table
     row_numbers = header.position + 2 + np.arange(len(body))
     frame = pd.DataFrame(cells, dtype=object).infer_objects()
-    return Table(name, header.names, frame, row_numbers, decimal=decimal, has_types=recipe.reading > 1).body()
+    return Cells(name, header.names, frame, row_numbers, decimal=decimal, has_types=recipe.reading > 1).body()
 
 
 def read_tabs(data: bytes, name: str, tab: str | None = None) -> dict[str, CalamineSheet]:

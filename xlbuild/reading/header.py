@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from xlbuild.data.numbers import readings
-from xlbuild.data.spelling import folded, is_blank, tidy
 from xlbuild.errors import InputError, listed, quoted
+from xlbuild.reading.numbers import readings
+from xlbuild.reading.spelling import folded, is_blank, tidy
 
 ROWS_SEARCHED = 200
 

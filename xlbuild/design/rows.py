@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from xlbuild.data.columns import Column
 from xlbuild.errors import InputError, counted, listed, quoted
 from xlbuild.formula import Expr, Floats, Values, evaluate_column, references
+from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 

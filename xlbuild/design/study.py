@@ -5,21 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from xlbuild.data.columns import Column
-from xlbuild.data.design import Labels, Predictor, Variable, design_matrix, predictors_of
-from xlbuild.data.inputs import Inputs
-from xlbuild.data.outcome import Outcome
-from xlbuild.data.rows import Rows
-from xlbuild.data.syntax import Node
-from xlbuild.data.terms import Term
+from xlbuild.design.inputs import Inputs
+from xlbuild.design.outcome import Outcome
+from xlbuild.design.predictors import Labels, Predictor, Variable, design_matrix, predictors_of
+from xlbuild.design.rows import Rows
+from xlbuild.design.syntax import Node
+from xlbuild.design.terms import Term
 from xlbuild.formula import Floats
+from xlbuild.reading.table import Column, Table
 from xlbuild.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     recipe: Recipe
-    sha256: str | None
+    table: Table  # all that was read
     rows: Rows
     identifier: Column | None
     outcome: Outcome

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlbuild.data.columns import Column
-from xlbuild.data.factors import Factor, Translator, is_condition
-from xlbuild.data.rows import Rows, Rule
-from xlbuild.data.spelling import find, folded
-from xlbuild.data.syntax import Node
+from xlbuild.design.factors import Factor, Translator, is_condition
+from xlbuild.design.rows import Rows, Rule
+from xlbuild.design.syntax import Node
 from xlbuild.errors import InputError, listed, quoted
 from xlbuild.formula import Expr, Floats, Kind
 from xlbuild.formula.functions import AND, IF, INT, first_of
 from xlbuild.formula.values import as_text
+from xlbuild.reading.spelling import find, folded
+from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 MOST_LEVELS = 30

@@ -6,49 +6,51 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from xlbuild.data import holdout, syntax
-from xlbuild.data import outcome as outcomes
-from xlbuild.data.columns import read_column
-from xlbuild.data.design import Labels, variables_of
-from xlbuild.data.factors import Merges, Translator, needed_columns
-from xlbuild.data.files import first_rows, table_for
-from xlbuild.data.inputs import Inputs
-from xlbuild.data.omissions import compare_outcomes, usable_rows
-from xlbuild.data.outcome import Outcome
-from xlbuild.data.rows import Rows
-from xlbuild.data.spelling import find, folded
-from xlbuild.data.study import Study, predictors_for
-from xlbuild.data.syntax import Node
-from xlbuild.data.table import Table
-from xlbuild.data.terms import Term, expand
+from xlbuild.design import holdout, syntax
+from xlbuild.design import outcome as outcomes
+from xlbuild.design.factors import Merges, Translator, needed_columns
+from xlbuild.design.inputs import Inputs
+from xlbuild.design.omissions import compare_outcomes, usable_rows
+from xlbuild.design.outcome import Outcome
+from xlbuild.design.predictors import Labels, variables_of
+from xlbuild.design.rows import Rows
+from xlbuild.design.study import Study, predictors_for
+from xlbuild.design.syntax import Node
+from xlbuild.design.terms import Term, expand
 from xlbuild.errors import InputError, counted, quoted
-from xlbuild.formula import Floats, Kind
+from xlbuild.formula import Floats
+from xlbuild.reading.files import open_source
+from xlbuild.reading.spelling import find, folded
+from xlbuild.reading.table import Source, Table, Use
 from xlbuild.recipe import Recipe
 
 # The options that go with each kind of outcome, and with no other.
 _OPTIONS = {"binary": ("event", "trials", "switches"), "unordered": ("base",), "ordered": ("order",)}
 
 
-def prepare(recipe: Recipe, frame: pd.DataFrame | None, outcome_kind: str) -> Study:
+def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, outcome_kind: str) -> Study:
     _require_fitting_options(recipe, outcome_kind)
     left, right = syntax.parse(recipe.formula)
     split = None if recipe.holdout is None else holdout.read_holdout(recipe.holdout)
-    whole = table_for(recipe, frame, left.columns() + right.columns())
-    table = first_rows(whole, recipe.rows)
-    left, right = left.renamed(table.resolve), right.renamed(table.resolve)
-    conditions = [split := split.renamed(table.resolve)] if isinstance(split, Node) else []
-    frequencies = [table.resolve(name) for name in (recipe.weights, recipe.trials) if name]
-    identifier = recipe.id and table.resolve(recipe.id)
-    terms = _terms(left, right, [name for name in table.names if name not in (*frequencies, identifier)])
+    source = data if isinstance(data, Source) else open_source(recipe, data, left.columns() + right.columns())
+    left, right = left.renamed(source.resolve), right.renamed(source.resolve)
+    conditions = [split := split.renamed(source.resolve)] if isinstance(split, Node) else []
+    frequencies = [source.resolve(name) for name in (recipe.weights, recipe.trials) if name]
+    identifier = recipe.id and source.resolve(recipe.id)
+    terms = _terms(left, right, [name for name in source.names if name not in (*frequencies, identifier)])
     if not (factors := [node for term in terms for node in term]) and outcome_kind == "ordered":
         raise InputError("An ordered model needs at least one predictor.")
     if not factors and recipe.switches:
         raise InputError("--switches needs a predictor to switch, and the model has none.")
 
-    every_row = _read_rows(table, [left, *factors, *conditions], frequencies, recipe)
+    uses = _uses([left, *factors, *conditions], frequencies, recipe)
+    table = source.read(({identifier: Use.NAME} if identifier else {}) | uses)
+    every_row = Rows(
+        table.name, table.row_numbers, {name: each for name, each in table.columns.items() if name in uses}
+    )
     usable, notes = usable_rows(every_row, _required(left, factors + conditions), frequencies)
     rows, kept = every_row.taking(usable), usable.copy()
-    merges, labels = _merges(recipe, whole, rows), Labels(recipe.labels)
+    merges, labels = _merges(recipe, table, rows), Labels(recipe.labels)
     outcome, outcome_inputs = _outcome(left, Translator(rows, merges), frequencies, recipe, outcome_kind)
     held = None
     if split is not None:
@@ -74,10 +76,8 @@ def prepare(recipe: Recipe, frame: pd.DataFrame | None, outcome_kind: str) -> St
         inside, outside = (outcome.counts(part, part.product(frequencies)) for part in (rows, dropped))
         notes[1:1] = compare_outcomes(outcome, inside, outside, [every_row.columns[c.name] for c in inputs.required])
     notes += table.notes
-    shown = read_column(table, identifier, kind=Kind.TEXT).taking(kept) if identifier else None
-    study = Study(
-        recipe, table.sha256, rows, shown, outcome, predictors, frequencies, held, outcome_inputs, inputs, notes
-    )
+    shown = table.columns[identifier].taking(kept) if identifier else None
+    study = Study(recipe, table, rows, shown, outcome, predictors, frequencies, held, outcome_inputs, inputs, notes)
     if held is not None and not study.counts.all():
         absent = quoted(outcome.levels[study.counts.argmin()])
         raise InputError(f"--holdout leaves no row with the outcome {absent} in the fit. Hold out fewer rows.")
@@ -138,7 +138,7 @@ def _terms(left: Node, right: Node, columns: Sequence[str]) -> list[Term]:
     return terms
 
 
-def _read_rows(table: Table, nodes: Sequence[Node], frequencies: Sequence[str], recipe: Recipe) -> Rows:
+def _uses(nodes: Sequence[Node], frequencies: Sequence[str], recipe: Recipe) -> dict[str, Use]:
     def reads_levels(node: Node) -> bool:
         return node.is_call("C", "factor", "addNA") and node.arguments[0].kind == "column"
 
@@ -147,12 +147,9 @@ def _read_rows(table: Table, nodes: Sequence[Node], frequencies: Sequence[str], 
     calculated -= {name for name in used if name.casefold() in map(str.casefold, recipe.merge)}
     if recipe.order or recipe.base is not None:  # the outcome's levels are named, and may be such as 1, 2 and 3+
         calculated -= set(nodes[0].columns())
-    columns = {
-        name: read_column(table, name, name not in calculated, kind=Kind.NUMBER if name in frequencies else None)
-        for name in table.names
-        if name in used
-    }
-    return Rows(table.name, table.row_numbers, columns)
+    return {name: Use.ANY if name in calculated else Use.LEVELS for name in used} | dict.fromkeys(
+        frequencies, Use.COUNT
+    )
 
 
 def _required(outcome: Node, factors: Sequence[Node]) -> set[str]:
@@ -168,12 +165,14 @@ def _required(outcome: Node, factors: Sequence[Node]) -> set[str]:
     return required
 
 
-def _merges(recipe: Recipe, whole: Table, rows: Rows) -> Merges:
+def _merges(recipe: Recipe, table: Table, rows: Rows) -> Merges:
     """A value that is merged must be in the table, though it need not be among the rows of the fit."""
     merges = {}
     for wanted, groups in recipe.merge.items():
         name = find(wanted, rows.columns, "merge: the model uses no column")
-        known = read_column(whole, name, as_levels=True).levels
+        known = list(
+            {folded(each): each for each in [*table.later_levels.get(name, ()), *table.columns[name].levels]}.values()
+        )
         merges[name] = {
             merged: {folded(find(value, known, f"merge: {quoted(name)} has no value")) for value in values}
             for merged, values in groups.items()

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xlbuild.data.header import ROWS_SEARCHED, Header, find_header, require_real_header
-from xlbuild.data.numbers import evident_mark, readings
-from xlbuild.data.spelling import BLANKS, folded, tidy
-from xlbuild.data.table import Table
 from xlbuild.errors import InputError
+from xlbuild.reading.cells import Cells
+from xlbuild.reading.header import ROWS_SEARCHED, Header, find_header, require_real_header
+from xlbuild.reading.numbers import evident_mark, readings
+from xlbuild.reading.spelling import BLANKS, folded, tidy
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import decoded, encoding_of
 
@@ -50,7 +50,7 @@ class _Layout:
         return text
 
 
-def read_delimited(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> Table:
+def read_delimited(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> Cells:
     encoding = encoding_of(data, name)
     try:
         layout = max((_layout(data, encoding, each, wanted) for each in DELIMITERS), key=lambda each: each.plausibility)
@@ -78,7 +78,7 @@ def _rows(text: TextIOWrapper, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def _table(layout: _Layout, name: str, recipe: Recipe) -> Table:
+def _table(layout: _Layout, name: str, recipe: Recipe) -> Cells:
     names, delimiter, first_row = layout.header.names, layout.delimiter, layout.header.position + 2
     decimal = recipe.decimal or evident_mark(readings(tidy(cell)) for cell in set().union(*layout.beneath))
     # pandas may turn text into numbers only where the decimal mark is beyond doubt.
@@ -107,12 +107,12 @@ def _table(layout: _Layout, name: str, recipe: Recipe) -> Table:
     if (overlong := np.flatnonzero(cells.iloc[:, len(names) :].notna().any(axis=1))).size:
         raise _too_long(name, first_row + int(overlong[0]), layout)
     numbers = first_row + np.arange(len(cells))
-    return Table(
+    return Cells(
         name, names, cells.iloc[:, : len(names)], numbers, decimal=decimal, dots_may_group=delimiter != ","
     ).body()
 
 
-def _require_whole_rows(table: Table, layout: _Layout) -> None:
+def _require_whole_rows(table: Cells, layout: _Layout) -> None:
     """pandas lets a row's values shift into the wrong columns, and lets a stray quote swallow rows."""
     width = len(table.headers)
     for _, column in table.cells.select_dtypes(exclude=["number", "bool"]).items():

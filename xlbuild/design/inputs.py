@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xlbuild.data.columns import Column
-from xlbuild.data.factors import CANNOT_CALCULATE, Translator, needed_columns
-from xlbuild.data.rows import Rows, Rule
-from xlbuild.data.syntax import Node
+from xlbuild.design.factors import CANNOT_CALCULATE, Translator, needed_columns
+from xlbuild.design.rows import Rows, Rule
+from xlbuild.design.syntax import Node
 from xlbuild.errors import listed, quoted
 from xlbuild.formula import Expr, Kind
 from xlbuild.formula.functions import COUNT, IF, IFERROR, ISNUMBER, OR, SUMPRODUCT, all_of, any_of, ones
+from xlbuild.reading.table import Column
 
 OK = "OK"
 LONGEST_LIST = 250  # a column with more levels can only have been compared with a few of them

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from xlbuild.data.syntax import Node, column
+from xlbuild.design.syntax import Node, column
 from xlbuild.errors import InputError
 
 Term = tuple[Node, ...]  # factors that multiply; none for the constant

@@ -6,21 +6,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from xlbuild.data.columns import Column, read_column
-from xlbuild.data.rows import Rows
-from xlbuild.data.spelling import find
-from xlbuild.data.study import Study
-from xlbuild.data.table import Table
-from xlbuild.formula import Kind, Scalar
-from xlbuild.recipe import Level
+from xlbuild.design.rows import Rows
+from xlbuild.design.study import Study
+from xlbuild.formula import Scalar
+from xlbuild.reading.files import open_frame
+from xlbuild.reading.spelling import find
+from xlbuild.reading.table import Column, Source
+from xlbuild.recipe import Level, Recipe
 
 
-def read_cases(study: Study, table: Table) -> Rows:
+def read_cases(study: Study, source: Source) -> Rows:
     inputs = study.case_inputs
-    columns = {}
-    for known in inputs.columns:
-        kind = None if known.kind == Kind.LOGICAL else known.kind
-        columns[known.name] = replace(read_column(table, table.resolve(known.name), kind=kind), name=known.name)
+    known = {source.resolve(column.name): column for column in inputs.columns}
+    table = source.read(known)
+    columns = {column.name: replace(table.columns[name], name=column.name) for name, column in known.items()}
     return inputs.bound(Rows(table.name, table.row_numbers, columns))
 
 
@@ -43,8 +42,8 @@ def _named(case: Mapping[str, Level], study: Study) -> dict[str, Scalar]:
 
 
 def _rows(study: Study, cases: list[dict[str, Scalar]]) -> Rows:
-    table = Table.of_frame(pd.DataFrame(cases, index=range(len(cases)), dtype=object))
-    return read_cases(study, replace(table, name="the recipe's cases"))
+    frame = pd.DataFrame(cases, index=range(len(cases)), dtype=object)
+    return read_cases(study, open_frame(frame, Recipe(formula=""), "the recipe's cases"))
 
 
 def _typical(column: Column, study: Study) -> Scalar:

@@ -9,15 +9,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from xlbuild.data.columns import Column
-from xlbuild.data.rows import Rows, Rule
-from xlbuild.data.spelling import find, folded
-from xlbuild.data.syntax import COMPARISONS, Node
+from xlbuild.design.rows import Rows, Rule
+from xlbuild.design.syntax import COMPARISONS, Node
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Expr, Kind, Literal
 from xlbuild.formula.functions import ABS, AND, EXP, IF, ISNUMBER, LN, NOT, OR, ROUND, SQRT, all_of, any_of
 from xlbuild.formula.nodes import OPERATORS
 from xlbuild.formula.values import as_text
+from xlbuild.reading.spelling import find, folded
+from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 BLANK_LEVEL = "(blank)"

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from xlbuild.data.numbers import readings
-from xlbuild.data.spelling import find, folded, tidy
 from xlbuild.errors import InputError, listed, quoted
+from xlbuild.reading.numbers import readings
+from xlbuild.reading.spelling import find, folded, tidy
 
 _LONGEST_FOOT = 30
 _SUBTOTAL = re.compile(r"(?P<before>.+) (sub-?)?total:?|(sub-?)?total:? (?P<after>.+)|sub-?total:?", re.IGNORECASE)
@@ -19,7 +19,7 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Cells:
     name: str
     headers: list[str]
     cells: pd.DataFrame
@@ -31,11 +31,11 @@ class Table:
     notes: tuple[str, ...] = ()  # on rows that were passed over
 
     @staticmethod
-    def of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Table:
+    def of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Cells:
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"The data must be a pandas DataFrame, not a {type(frame).__name__}.")
         headers = [tidy(str(name)) for name in frame.columns]
-        return Table("the DataFrame", headers, frame, np.arange(1, len(frame) + 1), decimal=decimal)
+        return Cells("the DataFrame", headers, frame, np.arange(1, len(frame) + 1), decimal=decimal)
 
     @property
     def names(self) -> list[str]:
@@ -49,10 +49,10 @@ class Table:
             raise InputError(f"In {self.name} the header {quoted(name)} is a duplicate. Rename one of the columns.")
         return self.cells.iloc[:, self.headers.index(name)]
 
-    def taking(self, rows: slice | NDArray[np.bool_]) -> Table:
+    def taking(self, rows: slice | NDArray[np.bool_]) -> Cells:
         return replace(self, cells=self.cells.iloc[rows], row_numbers=self.row_numbers[rows])
 
-    def body(self) -> Table:
+    def body(self) -> Cells:
         """Without empty rows, and without the totals and notes at the foot."""
         filled = self.cells.notna().to_numpy().sum(axis=1)
         kept = filled > 0
@@ -68,7 +68,7 @@ class Table:
             kept[position] = False
         return self if kept.all() else self.taking(kept)
 
-    def without_subtotals(self) -> Table:
+    def without_subtotals(self) -> Cells:
         """Nor the header, where files that were joined repeat it."""
         passed_over = np.zeros(len(self.cells), bool)
         for position, dtype in enumerate(self.cells.dtypes):

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from xlbuild.data.columns import Column
-from xlbuild.data.outcome import Outcome
-from xlbuild.data.rows import Rows
-from xlbuild.data.syntax import spelled
+from xlbuild.design.outcome import Outcome
+from xlbuild.design.rows import Rows
 from xlbuild.errors import InputError, counted, listed
 from xlbuild.formula import Floats, Kind
+from xlbuild.reading.spelling import spelled
+from xlbuild.reading.table import Column
 
 FEWEST_BLANKS = 5  # a level with fewer would most likely separate the outcomes
 

@@ -4,73 +4,26 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from xlbuild.data.numbers import evident_mark, readings
-from xlbuild.data.spelling import is_blank, loosely, tidy
-from xlbuild.data.syntax import spelled
-from xlbuild.data.table import Table
 from xlbuild.errors import InputError, quoted
-from xlbuild.formula import Expr, Kind, Operand, Ref, Values
-from xlbuild.formula.functions import EXACT
+from xlbuild.formula import Kind, Values
 from xlbuild.formula.values import as_text
+from xlbuild.reading.cells import Cells
+from xlbuild.reading.numbers import evident_mark, readings
+from xlbuild.reading.spelling import is_blank, spelled, tidy
+from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 LONGEST_TEXT = 1_000
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    name: str
-    kind: int  # of the cells that are not blank
-    values: Values
-    is_ordered: bool = False  # as a pandas categorical may be
-
-    @property
-    def ref(self) -> Ref:
-        """The one node through which raw data is read."""
-        return Ref(f"data:{self.name}").each
-
-    @property
-    def levels_ref(self) -> Ref:
-        return Ref(f"levels:{self.name}")
-
-    @cached_property
-    def blank(self) -> NDArray[np.bool_]:
-        if self.values.distinct_kinds.size == 1:  # numpy is slow both to read a repeated value and to combine it
-            return np.full(self.values.shape, self.values.distinct_kinds.item() == Kind.EMPTY)
-        return np.asarray(self.values.kinds == Kind.EMPTY)
-
-    @cached_property
-    def levels(self) -> list[Level]:
-        """The distinct values, in sorted order or in that of a pandas categorical."""
-        numbers = self.values.numbers[~self.blank] if self.blank.any() else self.values.numbers
-        if self.kind == Kind.NUMBER:
-            distinct = np.sort(pd.unique(numbers))
-        else:  # small whole numbers, which are faster to count
-            distinct = np.flatnonzero(np.bincount(numbers.astype(np.intp))).astype(float)
-        return cast(list[Level], Values.uniform(distinct, self.kind, self.values.texts).tolist())
-
-    @cached_property
-    def is_exact(self) -> bool:
-        """Whether it has levels that a spreadsheet's = would confuse, such as ISPARTA and ısparta."""
-        return len({loosely(text) for text in self.values.texts}) < len(self.values.texts)
-
-    def same(self, cells: Expr, level: Operand) -> Expr:
-        """The test that cells of this column hold a level."""
-        return EXACT(cells, level) if self.is_exact else cells.eq(level)
-
-    def taking(self, rows: NDArray[np.bool_]) -> Column:
-        return replace(self, values=self.values[rows])
-
-
-def read_column(table: Table, name: str, as_levels: bool = False, kind: int | None = None) -> Column:
+def read_column(table: Cells, name: str, as_levels: bool = False, kind: int | None = None) -> Column:
     """`as_levels` lets words stand among numbers. `kind` insists on numbers or on text."""
     series = table.series(name)
     if isinstance(series.dtype, pd.CategoricalDtype) and kind is None:
@@ -124,7 +77,7 @@ def _plain(cell: Any) -> Level | None:
     return None if is_blank(text) else text.removesuffix(" 00:00:00")
 
 
-def _where(table: Table, name: str, rows: NDArray[np.bool_]) -> str:
+def _where(table: Cells, name: str, rows: NDArray[np.bool_]) -> str:
     return f"In {table.name}, row {table.row_numbers[rows.argmax()]} of column {quoted(name)}"
 
 
@@ -140,7 +93,7 @@ def _coded(name: str, kind: int, numbers: NDArray[np.float64], texts: tuple[str,
     return Column(name, kind, Values(np.where(blank, 0, numbers), kinds, texts))
 
 
-def _numbers(table: Table, name: str, numbers: NDArray[np.float64]) -> Column:
+def _numbers(table: Cells, name: str, numbers: NDArray[np.float64]) -> Column:
     if float(np.einsum("i,i", numbers, numbers)) < 1e200:  # one pass shows that none is blank or huge
         return Column(name, Kind.NUMBER, Values.uniform(numbers))
     if (huge := np.abs(numbers) > 1e100).any():
@@ -152,7 +105,7 @@ def _numbers(table: Table, name: str, numbers: NDArray[np.float64]) -> Column:
 
 
 def _settled(
-    table: Table, name: str, cells: list[Level | None], read: list[dict[str, float]], codes: NDArray[np.intp]
+    table: Cells, name: str, cells: list[Level | None], read: list[dict[str, float]], codes: NDArray[np.intp]
 ) -> list[float]:
     """Each cell's one reading, under the decimal mark that the column shows, or else the file."""
     mark = evident_mark(read) or table.decimal
@@ -179,7 +132,7 @@ def _settled(
 
 
 def _text(
-    table: Table, name: str, cells: list[Level | None], counts: NDArray[np.intp], codes: NDArray[np.intp]
+    table: Cells, name: str, cells: list[Level | None], counts: NDArray[np.intp], codes: NDArray[np.intp]
 ) -> Column:
     texts = [as_text(cell) for cell in cells]
     if (longest := max(map(len, texts), default=0)) > LONGEST_TEXT:

@@ -10,7 +10,7 @@ from support import loans, need_engine
 
 import xlbuild
 from xlbuild.check.engines import convert_in_libreoffice
-from xlbuild.data.numbers import readings
+from xlbuild.reading.numbers import readings
 
 FORMULA = "default ~ age + region + log(loan/income)"
 LOANS = loans()

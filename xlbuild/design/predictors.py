@@ -10,16 +10,16 @@ from itertools import product
 import numpy as np
 
 from xlbuild.cores import in_threads
-from xlbuild.data.columns import Column
-from xlbuild.data.factors import Factor, Translator
-from xlbuild.data.rows import Rows
-from xlbuild.data.spelling import find, folded
-from xlbuild.data.syntax import Node, spelled
-from xlbuild.data.terms import Term
+from xlbuild.design.factors import Factor, Translator
+from xlbuild.design.rows import Rows
+from xlbuild.design.syntax import Node
+from xlbuild.design.terms import Term
 from xlbuild.errors import InputError, quoted, suggestion
 from xlbuild.formula import Expr, Floats, Kind, Literal
 from xlbuild.formula.functions import IF, multiplied
 from xlbuild.formula.values import as_text
+from xlbuild.reading.spelling import find, folded, spelled
+from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 MOST_COLUMNS = 200  # Solver's limit on variables

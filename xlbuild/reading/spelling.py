@@ -35,6 +35,11 @@ def loosely(text: str) -> str:
     return "".join(letter for letter in plain if unicodedata.category(letter) != "Cf")
 
 
+def spelled(name: str) -> str:
+    """A column's name as a formula needs it."""
+    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
+
+
 def is_blank(text: str) -> bool:
     return folded(text) in _FOLDED_BLANKS
 

@@ -1,1 +1,0 @@
-"""Read a table, parse the model formula, build the design."""
