@@ -78,7 +78,6 @@ def test_classes_too_rare_for_an_equation(tmp_path, capsys):
         ("german_noheader.csv", "A11 ~ .", "seems to have no header"),
         ("titanic3.csv", "survived ~ name + sex", "free text"),
         ("taiwan_credit_default.csv", "`default payment next month` ~ .", '"ID" is a different whole number'),
-        ("taiwan_credit_default.csv", "Y ~ X1", 'row 2 of column "X1" holds "LIMIT_BAL"'),
     ],
 )
 def test_refusals(file, formula, words, tmp_path, capsys):

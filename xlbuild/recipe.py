@@ -20,6 +20,9 @@ Words = Annotated[str, msgspec.Meta(max_length=2000)]
 _PATHS = ("data", "output")
 _TAKES = {
     "decimal": '"." or ","',
+    "skip": "rows, such as [2, 3]",
+    "missing": "values, such as [-999], or some for each column, such as { age = [-999] }",
+    "exact": 'columns, such as ["genotype"]',
     "reading": "1 or 2",
     "rows": "a whole number from 1",
     "order": 'a list, such as ["low", "high"]',
@@ -46,7 +49,11 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     data: str | None = None
     tab: str | None = None
     decimal: Literal[".", ","] | None = None
-    reading: Literal[1, 2] = 2
+    encoding: str | None = None
+    skip: list[int | str] | int | str | None = None
+    missing: dict[str, list[Level] | Level] | list[Level] | Level | None = None
+    exact: list[str] | str | None = None
+    reading: Literal[1, 2] | None = None  # no longer heeded, but old recipes hold it
     rows: Annotated[int, msgspec.Meta(ge=1)] | None = None
     where: str | None = None
     id: str | None = None
@@ -89,7 +96,9 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def as_toml(self) -> str:
         """All that decides the workbook's contents, and no path."""
-        given = {key: value for key, value in msgspec.to_builtins(self).items() if key not in (*_PATHS, "force")}
+        given = {
+            key: value for key, value in msgspec.to_builtins(self).items() if key not in (*_PATHS, "force", "reading")
+        }
         return tomli_w.dumps({"format": FORMAT} | given | {"formula": re.sub(r"\s*\n\s*", " ", self.formula)})
 
 
@@ -150,9 +159,11 @@ def _spelled(key: str) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Paths and numpy's numbers."""
+    """Paths, ranges and numpy's numbers."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, range):
+        return list(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"{type(value).__name__} is not a kind of value that an option takes")

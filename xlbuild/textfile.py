@@ -1,5 +1,6 @@
 """Files that users bring: their bytes, and their text."""
 
+import codecs
 import hashlib
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -26,10 +27,18 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def encoding_of(data: bytes, name: str) -> str:
+def encoding_of(data: bytes, name: str, given: str | None = None) -> str:
+    if given:
+        try:
+            data.decode(given)
+        except (LookupError, ValueError) as error:
+            raise InputError(f"{name} cannot be read with --encoding {given}: {error}.") from error
+        return codecs.lookup(given).name.replace("utf-8-sig", "utf-8").replace("utf-8", "utf_8_sig")
     found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if found is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or for data give its --encoding."
+        )
     return found.encoding.replace("utf_8", "utf_8_sig")
 
 

@@ -14,8 +14,6 @@ from classroom.pupil import CREDIT, ROSTER, Pupil, lost, make_class, marked
 from support import ROOT, Opened, loans, need_program, run
 
 from xlbuild.classroom.course import open_course
-from xlbuild.classroom.marking.marker import Marker
-from xlbuild.classroom.marks import Upload
 from xlbuild.classroom.roster import read_roster
 from xlbuild.classroom.worksheet import languages
 from xlbuild.errors import InputError
@@ -104,7 +102,9 @@ def test_a_stored_class_keeps_its_samples_and_names(course, tmp_path):
     """Folders that were handed out depend on these: a change needs a new format."""
     worksheet, single = open_course(course).worksheet, open_course(make_class(tmp_path, "--single-file")).worksheet
     sample = worksheet.population.sample("007", 0, 0)
-    assert (sample.rows[:4].tolist(), sample.case[:2].tolist()) == ([3837, 2060, 559, 2859], [3903, 1483])
+    assert sample.rows[:4].tolist() == [3837, 2060, 559, 2859]
+    first, second, *_ = worksheet.population.whole.study.case_inputs.columns
+    assert [each.item() for each in sample.case[:2]] == [first.values[3903].item(), second.values[1483].item()]
     assert single.pool.sample("007").rows[-4:].tolist() == [444, 1570, 26, 591]
     assert {task.id: task.answer.key for task in worksheet.tasks} == {
         "predictors": "Design",
@@ -194,9 +194,9 @@ def test_force_leaves_no_file_of_the_old_class(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "complaint"),
     [
-        ("manifest.json", '"format": 2', '"format": 3', "Upgrade xlbuild"),
+        ("manifest.json", '"format": 3', '"format": 4', "Upgrade xlbuild"),
         ("manifest.json", '"seed"', '"weed"', "is damaged"),
-        ("class-data.csv", "good", "bad", "has changed since"),
+        ("table.json", "good", "bad", "has changed since"),
     ],
 )
 def test_a_folder_that_was_tampered_with_is_refused(tmp_path, name, old, new, complaint):
@@ -234,18 +234,6 @@ def test_the_committed_worksheet_and_key_are_current(tmp_path):
             assert fresh.book.sheets[sheet].formulas == committed.book.sheets[sheet].formulas
             pairs = zip(fresh.all_of(sheet), committed.all_of(sheet), strict=True)
             assert all(new == old or abs(new - old) <= 1e-9 * (1 + abs(old)) for new, old in pairs)
-
-
-def test_a_folder_of_format_1_is_marked_and_joined_as_it_was_made(tmp_path):
-    """Version 0.2.0 made it from simulated loans, whose merged cells it read as blanks."""
-    course = shutil.copytree(ROOT / "tests" / "classroom" / "format-1", tmp_path / "class")
-    (tmp_path / "late.csv").write_text("id\n007\nlate\n")
-    joining = ["default ~ age + owner", "--roster", tmp_path / "late.csv", "--rows", 40, "-o", course]
-    for _ in range(2):
-        work = Marker(open_course(course), tmp_path).mark(Upload("key.xlsx"), course / "key.xlsx")
-        assert (work.sample_of, work.flags, lost(work)) == ("007", {}, {})
-        assert run("class", course / "class-data.xlsx", *joining) == 0
-    assert (course / "students" / "late.xlsx").exists()
 
 
 def as_an_old_release_wrote(path):

@@ -57,11 +57,9 @@ SPELLINGS = {
     "starts at B4": ",,,,,,\n" * 3 + "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "empty rows": CLEAN.replace("\n", "\n\n,,,,,\n"),
     "trailing commas": CLEAN.replace("\n", ",\n"),
-    "subtotals": CLEAN.replace("\n", "\n30,2000,70000,9000,East Total,\n", 1)
-    + "9,1,1,1,Subtotal,\n1,1,1,1,North total,\n",
     "two files joined": csv(LOANS[:50]) + csv(LOANS[50:]),
     "footnote": CLEAN + "\nSource: the bank\n",
-    "total row": CLEAN + "Total,5000,190000,560000,,\n\nSource: the bank\nAll figures in euros\n",
+    "total row": f"{CLEAN}Total,{LOANS.age.sum()},{LOANS.income.sum()},,,\n\nSource: the bank\nAll figures in euros\n",
     "case and spaces in levels": CLEAN.replace("North", " NORTH ", 3).replace("South", "south\u00a0", 2),
     "padded header": CLEAN.replace("age", " age ", 1),
     "yes and no": csv(LOANS.assign(default=LOANS.default.map({0: "No", 1: "yes "}))).replace("No,", "NO,", 4),
@@ -219,10 +217,6 @@ def test_a_stray_cell_in_the_far_corner(tmp_path):
     workbook.save(path := tmp_path / "far.xlsx")
     with pytest.raises(xlbuild.InputError, match="XFD900000"):
         xlbuild.fit(path, FORMULA)
-
-
-def test_subtotals_are_reported(tmp_path):
-    assert "subtotals or repeated headers: rows 2, 123 and 124." in repr(fit(tmp_path, SPELLINGS["subtotals"]))
 
 
 def test_a_level_that_only_looks_like_a_subtotal_is_kept(tmp_path):

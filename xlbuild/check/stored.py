@@ -1,6 +1,5 @@
 """What a saved workbook holds, read without any library's repairs."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from defusedxml.ElementTree import iterparse as parse_warily
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 from xlbuild.formula import Place, Scalar
+from xlbuild.reading.uncalculated import sheet_parts
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _STRINGS = "xl/sharedStrings.xml"
@@ -121,15 +121,9 @@ def read_stored(path: Path) -> StoredBook:
 
 def contents(read: Callable[[str], bytes]) -> tuple[dict[str, str], list[DefinedName]]:
     """Each sheet's part of the package, and the defined names. `read` gives a part by its name."""
-    workbook, relations = (fromstring(read(f"xl/{part}")) for part in ("workbook.xml", "_rels/workbook.xml.rels"))
-    targets = {each.attrib["Id"]: posixpath.join("/xl", each.attrib["Target"]).lstrip("/") for each in relations}
-    parts = {
-        sheet.attrib["name"]: targets[value]
-        for sheet in workbook.iterfind("{*}sheets/{*}sheet")
-        for key, value in sheet.attrib.items()
-        if key.endswith("}id")
-    }
-    names = workbook.iterfind("{*}definedNames/{*}definedName")
+    workbook = read("xl/workbook.xml")
+    parts = sheet_parts(workbook, read("xl/_rels/workbook.xml.rels"))
+    names = fromstring(workbook).iterfind("{*}definedNames/{*}definedName")
     return parts, [DefinedName(each.get("name", ""), each.get("localSheetId"), each.text or "") for each in names]
 
 

@@ -5,21 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from xlbuild.classroom import manifest as folders
-from xlbuild.classroom.course import open_course, settings_of, whole_recipe
+from xlbuild.classroom.course import open_course, stored_class, worksheet_of
 from xlbuild.classroom.manifest import KEYS, SHARED_STEM, STUDENTS, Manifest, Student, read_manifest
+from xlbuild.classroom.prepared import population_of, prepared_table, settings_of, whole_recipe
 from xlbuild.classroom.roster import read_roster
-from xlbuild.classroom.samples.population import Population
-from xlbuild.classroom.samples.single_file import ALPHABET, Pool, find_core
+from xlbuild.classroom.samples.single_file import ALPHABET, find_core, pool_rows
 from xlbuild.classroom.saving import as_json, packed, save, set_aside
 from xlbuild.classroom.workers import JOBS_WORTH_A_WORKER, Failure, Limits, in_workers
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.errors import InputError, listed, quoted
 from xlbuild.fitted import fit_recipe
 from xlbuild.progress import Report
+from xlbuild.reading import stored
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import digest, read_bytes
 from xlbuild.xlsx import seal
@@ -38,6 +40,15 @@ class Handout:
     renewed: list[File]  # in place of an older release's
     outdated: list[Path]  # an older release's, which were left because they had been edited
     copies: list[Path]  # of the edited files of a class that was replaced
+    notes: list[str]  # on how the data was read, for a new class
+
+
+class _Plan(NamedTuple):
+    manifest: Manifest
+    table: bytes
+    notes: list[str]
+    worksheet: Worksheet
+    stale: list[Path]  # the files of another class
 
 
 def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, adding: bool = False) -> Handout:
@@ -47,11 +58,27 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give a folder for the class.")
+    site, listed_students = read_roster(roster) if roster else (None, [Student("")])
     earlier = read_manifest(folder) if adding or (folder / folders.NAME).exists() else None
     report("Reading and fitting", None)
-    manifest, worksheet = _plan(recipe, roster, earlier)
-    stale = _stale_files(folder, manifest, earlier, recipe.force, adding)
+
+    def planned(manifest: Manifest, table: bytes, notes: list[str]) -> _Plan:
+        manifest = replace(manifest, site=site, students=listed_students, tasks=recipe.tasks)
+        worksheet = worksheet_of(manifest, table)
+        manifest = replace(manifest, tasks=worksheet.points)
+        return _Plan(manifest, table, notes, worksheet, _stale_files(folder, manifest, earlier, recipe.force, adding))
+
+    def continued() -> _Plan:
+        return planned(*stored_class(folder), notes=[])
+
+    plan = continued() if earlier and _continues(earlier, recipe) else None
+    if plan is None or plan.stale:
+        plan = planned(*_new_class(recipe, earlier.seed if earlier else None, bool(roster)))
+        if earlier and not plan.stale:
+            plan = continued()
+    manifest, table, notes, worksheet, stale = plan
     if earlier and not stale:
+        earlier = read_manifest(folder)  # it may just have been migrated
         manifest = replace(manifest, site=manifest.site or earlier.site, students=_joined(earlier, manifest))
     known = {student.id for student in earlier.students} if earlier and not stale else set()
     students = []
@@ -69,6 +96,7 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
         path.unlink(missing_ok=True)
     # The manifest goes first: a run that is cut short can then be finished with the same seed.
     save(copy, data)
+    save(folder / folders.TABLE, table)
     save(folder / folders.NAME, as_json(manifest))
     save(folder / KEYS / _WARNING, _WARNING_TEXT)
     written, renewed, outdated = [], [], []
@@ -82,44 +110,49 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
         else:
             outdated.append(path)
     _write(folder, worksheet, written + renewed, report)
-    return Handout(manifest, written, renewed, outdated, copies)
+    return Handout(manifest, written, renewed, outdated, copies, notes)
 
 
-def _plan(recipe: Recipe, roster: Path | None, earlier: Manifest | None) -> tuple[Manifest, Worksheet]:
-    site, students = read_roster(roster) if roster else (None, [Student("")])
-    is_same_data = earlier and recipe.data and earlier.sha256 == digest(read_bytes(recipe.inputs[0]))
-    reading = earlier.reading if earlier and is_same_data else recipe.reading
-    whole = fit_recipe(whole_recipe(settings_of(recipe), recipe.data, reading))
-    study = whole.study
+def _continues(earlier: Manifest, recipe: Recipe) -> bool:
+    """Whether it is plain, without reading the data, that this is the folder's class, whose table then stands."""
+    return (
+        bool(recipe.data)
+        and earlier.sha256 == digest(read_bytes(recipe.inputs[0]))
+        and earlier.recipe == settings_of(recipe)
+        and recipe.seed in (None, earlier.seed)
+        and (recipe.rows == earlier.rows or not (recipe.rows or recipe.force))
+    )
+
+
+def _new_class(recipe: Recipe, seed: int | None, has_roster: bool) -> tuple[Manifest, bytes, list[str]]:
+    """Its manifest, with no students or tasks yet, its table, and the notes on how that was read."""
+    study = fit_recipe(whole_recipe(settings_of(recipe), recipe.data)).study
     if not study.case_inputs.columns:
         raise InputError("A worksheet needs a model with at least one predictor.")
     usable = len(study.rows)
     rows = recipe.rows or min(usable // 2, LARGEST_SAMPLE)
     if rows > LARGEST_SAMPLE:
         raise InputError(f"A sample has at most {LARGEST_SAMPLE:,} rows, not {rows:,}. Give fewer with --rows.")
-    if rows > usable - bool(roster):
+    if rows > usable - has_roster:
         raise InputError(
             f"{study.rows.source} has {usable:,} usable rows, too few to draw samples "
             f"of {rows:,}. Give fewer with --rows, such as {usable // 2}."
         )
-    seed = recipe.seed if recipe.seed is not None else earlier.seed if earlier else secrets.randbits(63)
-    population = Population(whole, seed, rows)
-    core = find_core(population) if recipe.single_file else []
-    worksheet = Worksheet(population, Pool(population, core) if core else None, recipe.tasks, bool(roster))
     assert study.table.sha256
+    table = stored.as_bytes(prepared_table(study))
     manifest = Manifest(
-        seed=seed,
+        seed=next(each for each in (recipe.seed, seed, secrets.randbits(63)) if each is not None),
         rows=rows,
         data=f"class-data{''.join(filter(str.isprintable, recipe.inputs[0].suffix))}",
         sha256=study.table.sha256,
-        reading=reading,
+        table_sha256=digest(table),
         recipe=settings_of(recipe),
-        tasks=worksheet.points,
-        site=site,
-        core=core,
-        students=students,
+        tasks={},
     )
-    return manifest, worksheet
+    if recipe.single_file:
+        population = population_of(manifest, table)
+        manifest = replace(manifest, core=(core := find_core(population)), pool=pool_rows(population, core))
+    return manifest, table, study.notes
 
 
 def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, force: bool, adding: bool) -> list[Path]:

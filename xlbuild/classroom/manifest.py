@@ -6,10 +6,11 @@ from typing import Any, Literal
 import msgspec
 
 from xlbuild.errors import InputError
+from xlbuild.recipe import Level
 from xlbuild.textfile import read_bytes
 
-FORMAT = 2
-NAME = "manifest.json"
+FORMAT = 3
+NAME, TABLE = "manifest.json", "table.json"
 STUDENTS, KEYS = "students", "keys"
 SHARED_STEM = "worksheet"
 
@@ -24,6 +25,8 @@ class Student(msgspec.Struct, frozen=True, omit_defaults=True):
     aliases: list[str] = []  # the roster's other IDs
     draw: int = 0  # how many samples were passed over as unfit
     case_draw: int = 0
+    rows: list[int] = []  # of the table, where an older release drew them from another table
+    case: list[float | str | bool | None] = []  # and then the new case's inputs
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -32,11 +35,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     rows: int
     data: str  # the copy in the class folder
     sha256: str
-    reading: int = 1  # the rules by which the data was read; format 1 knew only the first
+    table_sha256: str = ""  # formats 1 and 2 store no table
     recipe: dict[str, Any]
     tasks: dict[str, float]
     site: Site | None = None
     core: list[int] = []  # in a single file, the rows that every sample has
+    pool: list[int] = []  # and all the rows that samples are drawn from, in the Pool sheet's order
+    base: Level | None = None  # of a multinomial outcome
     students: list[Student] = []
 
     @property

@@ -35,6 +35,10 @@ OPTIONS: dict[str, tuple[str | None, str]] = {
     "where": ("CONDITION", 'use only the rows that meet one, such as "year >= 2011"'),
     "tab": ("NAME", "the tab to read, if the data is a workbook"),
     "decimal": ("MARK", "the decimal mark, where the file leaves it open"),
+    "encoding": ("NAME", "the file's encoding, such as cp1251, if it is not UTF-8, UTF-16 or Windows-1252"),
+    "skip": ("ROWS", "rows to leave out, such as 2,3 or 90-95; none keeps every row"),
+    "missing": ("COLUMN=VALUES", "what counts as a blank in a column, or without COLUMN= in all; may be repeated"),
+    "exact": ("A,B", "columns whose levels are to be taken as they are spelled"),
     "title": ("TEXT", "the workbook's title"),
     "full_matrix": (None, "write the whole weight matrix for up to 2,000 rows, not only 500"),
     "force": (None, "replace a file even if it is not an unchanged workbook of xlbuild's"),
@@ -62,6 +66,8 @@ def add_options(parser: ArgumentParser, keys: Iterable[str] = OPTIONS) -> None:
             parser.add_argument(*flags, action="store_const", const=True, help=explanation)
         elif key == "reference":
             parser.add_argument(*flags, metavar=value, action="append", type=_column_and_level, help=explanation)
+        elif key == "missing":
+            parser.add_argument(*flags, metavar=value, action="append", help=explanation)
         else:
             parser.add_argument(*flags, metavar=value, help=explanation)
 

@@ -19,6 +19,11 @@ _MODEL_OPTIONS = (
     "trials",
     "tab",
     "decimal",
+    "encoding",
+    "skip",
+    "missing",
+    "exact",
+    "where",
     "title",
 )
 
@@ -63,6 +68,8 @@ def class_(arguments: Namespace) -> int:
         return f"{counted(len(files) - keys, 'worksheet')} and {counted(keys, 'key')}"
 
     facts = f"{recipe.mode} mode, {counted(manifest.rows, 'row')} each, out of {sum(manifest.tasks.values()):g} points"
+    for note in handout.notes:
+        print(note)
     if handout.written or not handout.renewed:
         print(f"Wrote {tally(handout.written)}: {facts}.")
     if handout.renewed:

@@ -44,7 +44,9 @@ def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, outcome_kind: st
         raise InputError("--switches needs a predictor to switch, and the model has none.")
 
     uses = _uses([left, *factors, *conditions], frequencies, recipe)
-    table = source.read(({identifier: Use.NAME} if identifier else {}) | uses)
+    table = source.read(
+        ({identifier: Use.NAME} if identifier else {}) | uses, None if frequencies else left.columns()[0]
+    )
     every_row = Rows(
         table.name, table.row_numbers, {name: each for name, each in table.columns.items() if name in uses}
     )

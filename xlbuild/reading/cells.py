@@ -1,98 +1,156 @@
-"""A table as it was read, before any column is interpreted."""
+"""A table's cells as the file has them, before any column is interpreted."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from xlbuild.errors import InputError, listed, quoted
+from xlbuild.formula import Floats
+from xlbuild.formula.values import as_text
 from xlbuild.reading.numbers import readings
-from xlbuild.reading.spelling import find, folded, tidy
+from xlbuild.reading.spelling import is_blank, tidy
+from xlbuild.recipe import Level
 
-_LONGEST_FOOT = 30
-_SUBTOTAL = re.compile(r"(?P<before>.+) (sub-?)?total:?|(sub-?)?total:? (?P<after>.+)|sub-?total:?", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+Mask = NDArray[np.bool_]
+
+_SAMPLE = 60  # cells that tell what a column mostly holds
+
+
+class Labels(NamedTuple):
+    """What a Stata, SPSS or SAS file says of a column."""
+
+    variable: str
+    values: Mapping[Any, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Distinct:
+    """A column as its different cells, and each row's place among them. An empty cell's is -1."""
+
+    raw: list[Any]
+    codes: NDArray[np.intp]
+
+    @cached_property
+    def cells(self) -> list[Level]:
+        return [plain(cell) for cell in self.raw]
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.codes + 1, minlength=len(self.raw) + 1)[1:]
+
+    @cached_property
+    def readings(self) -> list[dict[str, float]]:
+        """Each cell's number under each decimal mark that fits it."""
+        return [readings(cell) if isinstance(cell, str) else dict.fromkeys(".,", float(cell)) for cell in self.cells]
+
+    def spread(self, numbers: list[Any]) -> Floats:
+        """From a number for each different cell to one for each row, with NaN for an empty cell."""
+        return np.array([*numbers, np.nan], dtype=float)[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
     name: str
     headers: list[str]
-    cells: pd.DataFrame
+    frame: pd.DataFrame
     row_numbers: NDArray[np.int64]  # as a spreadsheet shows the file; from 1 for a DataFrame
-    sha256: str | None = None
-    decimal: str | None = None  # the mark that the user gave or the file shows
+    decimal: str | None = None  # the mark that the user gave, or that the model's columns show
     dots_may_group: bool = False  # whether 1.234 could be a thousand and more
-    has_types: bool = False  # whether a cell that holds text was meant to, as in a spreadsheet but not a CSV
-    notes: tuple[str, ...] = ()  # on rows that were passed over
+    quotes_text: bool = False  # whether text, and text alone, stands in quotes, as R writes it
+    labels: Mapping[str, Labels] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    verify: Callable[[Cells], None] = lambda cells: None  # refuses what is amiss in the rows that turn out to be cases
 
-    @staticmethod
-    def of_frame(frame: pd.DataFrame, decimal: str | None = None) -> Cells:
-        if not isinstance(frame, pd.DataFrame):
-            raise InputError(f"The data must be a pandas DataFrame, not a {type(frame).__name__}.")
-        headers = [tidy(str(name)) for name in frame.columns]
-        return Cells("the DataFrame", headers, frame, np.arange(1, len(frame) + 1), decimal=decimal)
-
-    @property
-    def names(self) -> list[str]:
-        return [header for header in self.headers if header]
-
-    def resolve(self, name: str) -> str:
-        return find(name, self.names, f"In {self.name} there is no column")
+    def __len__(self) -> int:
+        return len(self.row_numbers)
 
     def series(self, name: str) -> pd.Series:
         if self.headers.count(name) > 1:
             raise InputError(f"In {self.name} the header {quoted(name)} is a duplicate. Rename one of the columns.")
-        return self.cells.iloc[:, self.headers.index(name)]
+        return self.frame.iloc[:, self.headers.index(name)]
 
-    def taking(self, rows: slice | NDArray[np.bool_]) -> Cells:
-        return replace(self, cells=self.cells.iloc[rows], row_numbers=self.row_numbers[rows])
+    @cached_property
+    def _distinct(self) -> dict[int, Distinct]:
+        return {}
 
-    def body(self) -> Cells:
-        """Without empty rows, and without the totals and notes at the foot."""
-        filled = self.cells.notna().to_numpy().sum(axis=1)
-        kept = filled > 0
-        for position in np.flatnonzero(kept)[:-_LONGEST_FOOT:-1]:
-            first = self.cells.iloc[position].dropna().iloc[0]
-            if not isinstance(first, str) or readings(tidy(first)):
-                break
-            is_total = _TOTAL.fullmatch(tidy(first)) and (self.cells.iloc[:position] != first).all(axis=None)
-            last_full = max(np.flatnonzero(filled[:position] > 1)[-1:], default=position)
-            is_note = filled[position] == 1 and not filled[last_full:position].all()  # alone, beneath a gap
-            if not (is_total or is_note):
-                break
-            kept[position] = False
-        return self if kept.all() else self.taking(kept)
+    def distinct(self, position: int) -> Distinct:
+        if position not in self._distinct:
+            series = self.frame.iloc[:, position]
+            if series.dtype == object and pd.api.types.infer_dtype(series).startswith("mixed"):
+                series = series.map(lambda cell: plain(cell) if isinstance(cell, bool | np.bool_) else cell)  # not 1
+            try:
+                codes, raw = pd.factorize(series)
+            except TypeError as error:
+                name = quoted(self.headers[position])
+                raise InputError(f"The column {name} holds lists or the like. Give each cell one value.") from error
+            self._distinct[position] = Distinct(raw.tolist(), codes)
+        return self._distinct[position]
 
-    def without_subtotals(self) -> Cells:
-        """Nor the header, where files that were joined repeat it."""
-        passed_over = np.zeros(len(self.cells), bool)
-        for position, dtype in enumerate(self.cells.dtypes):
-            if dtype.kind == "O":
-                passed_over |= (column := self.cells.iloc[:, position]).isin(_subtotals(column)).to_numpy()
-        named = [position for position, header in enumerate(self.headers) if header]
-        if len(named) > 1 and all(dtype.kind == "O" for dtype in self.cells.dtypes.iloc[named]):
-            passed_over |= (self.cells.iloc[:, named] == self.names).all(axis="columns").to_numpy()
-        if not passed_over.any():
+    def row(self, position: int) -> list[Level]:
+        """An empty cell is ""."""
+        return ["" if _is_empty(cell) else plain(cell) for cell in self.frame.iloc[position].tolist()]
+
+    def holds_numbers(self, position: int) -> bool:
+        """Mostly, by a sample."""
+        series = self.frame.iloc[:, position]
+        if series.dtype.kind != "O" or isinstance(series.dtype, pd.CategoricalDtype):
+            return series.dtype.kind in "iuf"
+        sample = Counter(str(cell) for cell in series.iloc[:: max(1, len(series) // _SAMPLE)].dropna().tolist())
+        words = sum(count for text, count in sample.items() if is_word(tidy(text)))
+        return sum(count for text, count in sample.items() if readings(tidy(text))) > words
+
+    def has_two_values(self, position: int) -> bool:
+        """And no gap. Numbers must be 0 and 1."""
+        series = self.frame.iloc[:, position]
+        if series.dtype.kind in "iufb":
+            numbers = series.to_numpy(float, na_value=np.nan)
+            return bool(((numbers == 0) | (numbers == 1)).all())
+        return len((distinct := self.distinct(position)).raw) == 2 and distinct.codes.min() == 0
+
+    def taking(self, rows: slice | Mask) -> Cells:
+        return replace(self, frame=self.frame.iloc[rows], row_numbers=self.row_numbers[rows])
+
+    def without(self, positions: list[int], reason: str) -> Cells:
+        """And a note on it. `reason` completes "Row 5 is passed over"."""
+        if not positions:
             return self
-        rows = listed(map(str, self.row_numbers[passed_over]), most=6)
-        note = f"Passed over as subtotals or repeated headers: row{'s' if passed_over.sum() > 1 else ''} {rows}."
-        return replace(self.taking(~passed_over), notes=(note,))
+        kept = np.ones(len(self), bool)
+        kept[positions] = False
+        verb = "are" if len(positions) > 1 else "is"
+        note = f"{self.in_words(positions).capitalize()} {verb} passed over, {reason}."
+        return replace(self.taking(kept), notes=(*self.notes, note))
+
+    def in_words(self, positions: list[int]) -> str:
+        return f"row{'s' if len(positions) > 1 else ''} {listed(map(str, self.row_numbers[sorted(positions)]))}"
+
+    def where(self, name: str, rows: Mask) -> str:
+        return f"In {self.name}, row {self.row_numbers[rows.argmax()]} of column {quoted(name)}"
 
 
-def _subtotals(column: pd.Series) -> list[str]:
-    """Labels such as "East Total", each on one row of a column that has East."""
-    cells = column.dropna().unique().tolist()
-    texts = (cell for cell in cells if isinstance(cell, str) and "total" in cell.lower())
-    if not (groups := {text: found for text in texts if (found := _SUBTOTAL.fullmatch(tidy(text)))}):
-        return []
-    known, counts = {folded(c) for c in cells if isinstance(c, str | int | float)}, column.value_counts()
-    return [
-        text
-        for text, found in groups.items()
-        if not (group := found["before"] or found["after"]) or (folded(group) in known and counts[text] == 1)
-    ]
+def plain(cell: Any) -> Level:
+    """A number, or tidy text."""
+    if isinstance(cell, bool | np.bool_):
+        return as_text(bool(cell))
+    if isinstance(cell, int | float | np.number):
+        return cast(Level, cell.item() if isinstance(cell, np.generic) else cell)
+    return tidy(str(cell)).removesuffix(" 00:00:00")
+
+
+def is_number(cell: Level) -> bool:
+    return not isinstance(cell, str) or bool(readings(cell))
+
+
+def is_word(cell: Level) -> bool:
+    return isinstance(cell, str) and not is_blank(cell) and not readings(cell)
+
+
+def _is_empty(cell: Any) -> bool:
+    return pd.isna(cell) is True

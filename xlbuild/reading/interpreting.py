@@ -1,152 +1,244 @@
-"""One column of a table, interpreted: numbers, TRUE and FALSE, or the levels of a text."""
+"""One column's cells, interpreted: numbers, dates, TRUE and FALSE, or the levels of a text."""
 
-from __future__ import annotations
-
-import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from xlbuild.errors import InputError, quoted
-from xlbuild.formula import Kind, Values
+from xlbuild.errors import InputError, listed, quoted
+from xlbuild.formula import Floats, Kind, Values
 from xlbuild.formula.values import as_text
-from xlbuild.reading.cells import Cells
+from xlbuild.reading import blanks, codes
+from xlbuild.reading.answers import Answers, Blanks
+from xlbuild.reading.cells import Cells, Distinct, Labels, plain
+from xlbuild.reading.dates import days
 from xlbuild.reading.numbers import evident_mark, readings
-from xlbuild.reading.spelling import is_blank, spelled, tidy
-from xlbuild.reading.table import Column
+from xlbuild.reading.spelling import folded, is_blank, is_error, spelled
+from xlbuild.reading.table import Column, Use, coded
 from xlbuild.recipe import Level
 
 LONGEST_TEXT = 1_000
+_TRUTHS = {"true": 1, "false": 0}
+_MOST_NAMED = 6
 
 
-def read_column(table: Cells, name: str, as_levels: bool = False, kind: int | None = None) -> Column:
-    """`as_levels` lets words stand among numbers. `kind` insists on numbers or on text."""
-    series = table.series(name)
-    if isinstance(series.dtype, pd.CategoricalDtype) and kind is None:
-        kind = None if series.dtype.categories.dtype.kind == "b" else Kind.TEXT  # levels, even if they are numbers
-    if str(series.dtype).lower().startswith("float32"):  # as it prints: 3.4, not 3.4000000953674316
-        series = pd.Series(series.to_numpy(np.float32, na_value=np.nan).astype(str).astype(float))
-    if series.dtype.kind in "iuf" and kind != Kind.TEXT:
-        return _numbers(table, name, series.to_numpy(float, na_value=np.nan))
-    try:
-        codes, distinct = pd.factorize(series)
-    except TypeError as error:
-        raise InputError(f"The column {quoted(name)} holds lists or the like. Give each cell one value.") from error
-    cells = [_plain(cell) for cell in distinct.tolist()]
-    present = np.array([cell is not None for cell in cells], dtype=bool)
-    if kind != Kind.TEXT and present.any() and all(as_text(c).upper() in ("TRUE", "FALSE", "") for c in cells):
-        truths = [np.nan if cell is None else as_text(cell).upper() == "TRUE" for cell in cells]
-        return _coded(name, Kind.LOGICAL, _spread(truths, codes))
-    counts = np.bincount(codes + 1, minlength=len(cells) + 1)[1:]
-    if kind != Kind.TEXT:
-        read = [
-            readings(c) if isinstance(c, str) else {} if c is None else dict.fromkeys(".,", float(c)) for c in cells
-        ]
-        numeric = np.array([bool(each) for each in read], dtype=bool)
-        words = present & ~numeric
-        mostly_numeric = numeric.sum() > words.sum() or counts[numeric].sum() > counts[words].sum()
-        if as_levels and kind is None and table.has_types and _are_codes(cells, read):
-            return _text(table, name, cells, counts, codes)
-        if not words.any():
-            return _numbers(table, name, _spread(_settled(table, name, cells, read, codes), codes))
-        if kind == Kind.NUMBER or (mostly_numeric and not as_levels):
-            stray = int(words.argmax())
+class ColumnReader:
+    """`use` may be the column of a fit, which new cases then follow with no questions asked."""
+
+    def __init__(self, cells: Cells, name: str, use: Use | Column, answers: Answers) -> None:
+        self._cells, self._name, self._series = cells, name, cells.series(name)
+        self.notes: list[str] = []
+        self._labels = cells.labels.get(name, Labels("", {}))
+        if isinstance(use, Column):
+            self._like: Column | None = use
+            self._use = (
+                Use.DATE if use.is_date else {Kind.NUMBER: Use.COUNT, Kind.TEXT: Use.NAME}.get(use.kind, Use.ANY)
+            )
+            self._blanks: Blanks | None = Blanks(use.blanks or (), are_all=False)
+            self._is_exact, self._asks_of_spellings = use.is_exact, False
+            self._labels = self._labels._replace(values=dict(zip(use.codes, use.values.texts, strict=False)))
+        else:
+            self._like, self._use, self._blanks = None, use, answers.blanks(name)
+            self._is_exact = use is Use.NAME or (name in answers.exact and use is not Use.COUNT)
+            self._asks_of_spellings = not answers.merges_other_spellings
+
+    def read(self) -> Column:
+        named = self._blanks.named if self._blanks else None
+        return replace(self._column(), label=self._labels.variable, blanks=named)
+
+    def _column(self) -> Column:
+        series, dtype = self._series, self._series.dtype
+        if str(dtype).lower().startswith("float32"):  # as it prints: 3.4, not 3.4000000953674316
+            series = pd.Series(series.to_numpy(np.float32, na_value=np.nan).astype(str).astype(float))
+        is_categorical = isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind != "b"
+        is_text = self._use is Use.NAME or self._is_exact or (is_categorical and self._use not in (Use.COUNT, Use.DATE))
+        if dtype.kind in "iuf":
+            numbers = series.to_numpy(float, na_value=np.nan)
+            if labelled := self._labelled(numbers):
+                return labelled
+            is_long = self._use is Use.LEVELS and (np.abs(numbers) >= 10**codes.MOST_DIGITS).any()
+            if not is_text and not is_long and self._use is not Use.DATE:
+                return self._numbers(numbers)
+        distinct = self._cells.distinct(self._cells.headers.index(self._name))
+        present = self._present(distinct)
+        if self._use is Use.DATE:
+            return self._dates(distinct, present)
+        return self._text(distinct, present) if is_text else self._as_its_cells_show(distinct, present)
+
+    def _as_its_cells_show(self, distinct: Distinct, present: list[int]) -> Column:
+        cells, read = distinct.cells, distinct.readings
+        truths = {at: _TRUTHS[word] for at in present if (word := str(cells[at]).lower()) in _TRUTHS}
+        if truths and len(truths) == len(present):
+            return coded(self._name, Kind.LOGICAL, distinct.spread([truths.get(at) for at in range(len(cells))]))
+        words, numeric = [at for at in present if not read[at]], [at for at in present if read[at]]
+        if words and words == list(truths) and all(set(read[at].values()) <= {0, 1} for at in numeric):
+            self.notes.append(f"In {quoted(self._name)}, TRUE is read as 1 and FALSE as 0.")
+            return self._numbers(distinct.spread(self._settled(distinct, numeric, truths)))
+        if not words:
+            if self._are_codes({_spelling(cells[at]): next(iter(read[at].values())) for at in numeric}):
+                return self._text(distinct, present)
+            return self._numbers(distinct.spread(self._settled(distinct, numeric, {})))
+        mostly_numeric = len(numeric) > len(words) or distinct.counts[numeric].sum() > distinct.counts[words].sum()
+        if self._use is Use.COUNT or (mostly_numeric and self._use is not Use.LEVELS):
+            rows = distinct.codes == words[0]
             raise InputError(
-                f"{_where(table, name, codes == stray)} holds {quoted(cells[stray])}, which is not a number. "
-                f"Mend it or leave it blank. If the column holds categories, write C({spelled(name)})."
+                f"{self._cells.where(self._name, rows)} holds {quoted(cells[words[0]])}, which is not a number. Mend "
+                f"it, name it in --missing, or leave the row out with --skip {self._cells.row_numbers[rows.argmax()]}. "
+                f"If the column holds categories, write C({spelled(self._name)})."
             )
-    return _text(table, name, cells, counts, codes)
+        return self._text(distinct, present)
 
-
-def _are_codes(cells: list[Level | None], read: list[dict[str, float]]) -> bool:
-    """Texts of digits that differ, though as numbers they would not: 01 and 001, or 250.1 and 250.10."""
-    texts = {cell: each for cell, each in zip(cells, read, strict=True) if cell is not None}
-    if not all(isinstance(text, str) and each and re.fullmatch(r"\d+(\.\d+)?", text) for text, each in texts.items()):
+    def _are_codes(self, numbers: Mapping[str, float]) -> bool:
+        if self._use is Use.LEVELS and codes.are_codes(numbers):
+            return True
+        doubt = {Use.LEVELS: codes.doubtful_levels, Use.ANY: codes.doubtful_numbers}.get(self._use)
+        if doubt and (pair := doubt(numbers)):
+            meaning = listed(dict.fromkeys(quoted(numbers[each]) for each in pair))
+            if self._asks_of_spellings:
+                raise codes.question(self._cells.name, self._name, pair, f"they are numbers, and mean {meaning}")
+            self.notes.append(f"In {quoted(self._name)}, {listed(map(quoted, pair))} are read as numbers: {meaning}.")
         return False
-    return len({each["."] for each in texts.values()}) < len(texts)
 
+    def _present(self, distinct: Distinct) -> list[int]:
+        """The places of the different cells that are no blanks."""
+        named, cells = self._blanks.named if self._blanks else (), distinct.cells
+        spellings, numbers = {folded(each) for each in named}, _numbers_among(named)
+        blank = {at for at, cell in enumerate(cells) if isinstance(cell, str) and is_blank(cell)}
+        if named:
+            blank |= {at for at, cell in enumerate(cells) if folded(cell) in spellings or cell in numbers}
+        usual = [
+            at for at in blank if cells[at] and not is_error(str(cells[at])) and folded(cells[at]) not in spellings
+        ]
+        present = [at for at in range(len(cells)) if at not in blank]
+        if usual and any(not distinct.readings[at] for at in present):
+            blank -= self._levels_among(usual, distinct, [_spelling(cells[at]) for at in present])
+        if (words := sorted(at for at in blank if cells[at] != "")) and self._use is not Use.NAME:
+            tally = (f"{quoted(cells[at])} ({distinct.counts[at]:,})" for at in words)
+            self.notes.append(f"In {quoted(self._name)}, read as blanks: {listed(tally, most=_MOST_NAMED)}.")
+        return [at for at in range(len(cells)) if at not in blank]
 
-def _plain(cell: Any) -> Level | None:
-    if isinstance(cell, int | float | np.number | np.bool_):
-        return cast(Level, cell.item() if isinstance(cell, np.generic) else cell)
-    text = tidy(str(cell))
-    return None if is_blank(text) else text.removesuffix(" 00:00:00")
+    def _levels_among(self, usual: list[int], distinct: Distinct, levels: list[str]) -> set[int]:
+        """Those of a text column's usual words for a blank that are levels here."""
+        words = {at: str(distinct.cells[at]) for at in sorted(usual)}
+        if self._like:
+            return {at for at, word in words.items() if folded(word) in map(folded, self._like.values.texts)}
+        if self._blanks and self._blanks.are_all:
+            return set(usual)
+        doubtful = [at for at, word in words.items() if blanks.is_doubtful(word, distinct.raw[at], levels, self._cells)]
+        if doubtful and not self._blanks and not self._is_exact:
+            where = self._cells.where(self._name, distinct.codes == doubtful[0])
+            others = list(dict.fromkeys(word for word in words.values() if word != words[doubtful[0]]))
+            raise blanks.question_on_word(where, self._name, words[doubtful[0]], levels, others)
+        return set(doubtful)
 
-
-def _where(table: Cells, name: str, rows: NDArray[np.bool_]) -> str:
-    return f"In {table.name}, row {table.row_numbers[rows.argmax()]} of column {quoted(name)}"
-
-
-def _spread(distinct: list[Any], codes: NDArray[np.intp]) -> NDArray[np.float64]:
-    return np.array([*distinct, np.nan], dtype=float)[codes]  # a blank's code is -1
-
-
-def _coded(name: str, kind: int, numbers: NDArray[np.float64], texts: tuple[str, ...] = ()) -> Column:
-    blank = np.isnan(numbers)
-    if not blank.any():
-        return Column(name, kind, Values.uniform(numbers, kind, texts))
-    kinds = np.where(blank, Kind.EMPTY, kind).astype(np.uint8)
-    return Column(name, kind, Values(np.where(blank, 0, numbers), kinds, texts))
-
-
-def _numbers(table: Cells, name: str, numbers: NDArray[np.float64]) -> Column:
-    if float(np.einsum("i,i", numbers, numbers)) < 1e200:  # one pass shows that none is blank or huge
-        return Column(name, Kind.NUMBER, Values.uniform(numbers))
-    if (huge := np.abs(numbers) > 1e100).any():
-        raise InputError(
-            f"{_where(table, name, huge)} holds {quoted(numbers[huge.argmax()].item())}, which is too large to "
-            "calculate with. Mend it or leave it blank."
-        )
-    return _coded(name, Kind.NUMBER, numbers)
-
-
-def _settled(
-    table: Cells, name: str, cells: list[Level | None], read: list[dict[str, float]], codes: NDArray[np.intp]
-) -> list[float]:
-    """Each cell's one reading, under the decimal mark that the column shows, or else the file."""
-    mark = evident_mark(read) or table.decimal
-    certain = [next(iter(each)) for each in read if len(each) == 1]
-    has_percentages = any(str(cell).endswith("%") for cell in cells)
-    numbers = []
-    for position, (cell, each) in enumerate(zip(cells, read, strict=True)):
-        chosen = mark or ("." if "," not in str(cell) and not table.dots_may_group else None)
-        problem = ""
-        if len(each) == 1 and certain[0] not in each:
-            problem = f"whose decimal mark is not the {quoted(certain[0])} of the rows above. Use one mark throughout"
-        elif len(set(each.values())) > 1 and chosen is None:
-            problem = (
-                f"which is ambiguous: it could be {quoted(each['.'])} or {quoted(each[','])}. "
-                'Say which is the decimal mark, with --decimal . or --decimal ","'
+    def _numbers(self, numbers: Floats) -> Column:
+        name = self._name
+        if self._blanks and (named := [each for each in _numbers_among(self._blanks.named) if each in numbers]):
+            tally = (f"{quoted(each)} ({np.count_nonzero(numbers == each):,})" for each in named)
+            self.notes.append(f"In {quoted(name)}, read as blanks: {listed(tally)}.")
+            numbers = np.where(np.isin(numbers, named), np.nan, numbers)
+        if self._use in (Use.ANY, Use.AMOUNT) and not self._like and (far := blanks.far_codes(numbers)):
+            if not self._blanks:
+                raise blanks.question_on_codes(self._cells, name, numbers, far)
+            self.notes.append(f"In {quoted(name)}, taken as real numbers: {listed(map(quoted, far))}.")
+        if float(np.einsum("i,i", numbers, numbers)) < 1e200:  # one pass shows that none is blank or huge
+            return Column(name, Kind.NUMBER, Values.uniform(numbers))
+        if (huge := np.abs(numbers) > 1e100).any():
+            raise InputError(
+                f"{self._cells.where(name, huge)} holds {quoted(numbers[huge.argmax()].item())}, which is too large to "
+                "calculate with. Mend it or leave it blank."
             )
-        number = each.get(chosen or ".", next(iter(each.values()), np.nan))
-        if has_percentages and abs(number) > 1 and "%" not in str(cell):
-            problem = "which is ambiguous among percentages. Give it a % sign too"
-        if problem:
-            raise InputError(f"{_where(table, name, codes == position)} holds {quoted(cell)}, {problem}.")
-        numbers.append(number)
-    return numbers
+        return coded(name, Kind.NUMBER, numbers)
+
+    def _settled(self, distinct: Distinct, numeric: list[int], known: Mapping[int, float]) -> list[float]:
+        """Each cell's one reading, under the decimal mark that the column shows, or else the model's other columns."""
+        read, table = [distinct.readings[at] for at in numeric], self._cells
+        mark = evident_mark(read) or table.decimal
+        certain = next((next(iter(each)) for each in read if len(each) == 1), None)
+        has_percentages = any(str(distinct.cells[at]).endswith("%") for at in numeric)
+        numbers = [known.get(at, np.nan) for at in range(len(distinct.cells))]
+        for at, each in zip(numeric, read, strict=True):
+            cell, problem = distinct.cells[at], ""
+            chosen = mark or ("." if "," not in str(cell) and not table.dots_may_group else None)
+            if len(each) == 1 and certain not in each:
+                problem = f"whose decimal mark is not the {quoted(certain)} of the rows above. Use one mark throughout"
+            elif len(set(each.values())) > 1 and chosen is None:
+                problem = (
+                    f"which is ambiguous: it could be {quoted(each['.'])} or {quoted(each[','])}. "
+                    'Say which is the decimal mark, with --decimal . for the first or --decimal "," for the second'
+                )
+            numbers[at] = each.get(chosen or ".", next(iter(each.values())))
+            if has_percentages and abs(numbers[at]) > 1 and "%" not in str(cell):
+                problem = "which is ambiguous among percentages. Give it a % sign too"
+            if problem:
+                raise InputError(f"{table.where(self._name, distinct.codes == at)} holds {quoted(cell)}, {problem}.")
+        return numbers
+
+    def _labelled(self, numbers: Floats) -> Column | None:
+        """Codes as their labels, in the codes' order, unless the model calculates with them."""
+        labels, name = self._labels.values, quoted(self._name)
+        if not labels or self._use in (Use.AMOUNT, Use.COUNT, Use.DATE) or (self._is_exact and not self._like):
+            return None
+        named = _numbers_among(self._blanks.named if self._blanks else ())
+        found = [code for code in np.unique(numbers[~np.isnan(numbers)]).tolist() if code not in named]
+        if (bare := [code for code in found if code not in labels]) and self._use is Use.ANY:
+            if len(bare) < len(found):
+                self.notes.append(f"Only some values of {name} have labels, so it is read as numbers.")
+            return None
+        texts = [as_text(plain(labels.get(code, code))) for code in found]
+        uses = Counter(map(folded, texts))  # two codes may share a label
+        texts = [t if t and uses[folded(t)] == 1 else f"{t} ({c:g})".strip() for t, c in zip(texts, found, strict=True)]
+        places = np.where(np.isin(numbers, found), np.searchsorted(found, numbers), np.nan)
+        self.notes.append(f"The codes of {name} are read as levels, by their labels.")
+        return replace(coded(self._name, Kind.TEXT, places, tuple(texts)), is_ordered=True, codes=tuple(found))
+
+    def _dates(self, distinct: Distinct, present: list[int]) -> Column:
+        """A new case may give the number itself, as the fit's own column holds it."""
+        cells = distinct.cells
+        numbers = {at: float(cells[at]) for at in present if self._like and not isinstance(cells[at], str)}
+        if written := [at for at in present if at not in numbers]:
+            subject = f"In {self._cells.name}, the column {quoted(self._name)}"
+            numbers |= zip(written, days([_spelling(cells[at]) for at in written], subject).tolist(), strict=True)
+        column = coded(self._name, Kind.NUMBER, distinct.spread([numbers.get(at) for at in range(len(cells))]))
+        return replace(column, is_date=True)
+
+    def _text(self, distinct: Distinct, present: list[int]) -> Column:
+        texts = {at: _spelling(distinct.cells[at]) for at in present}
+        if texts and len(texts[longest := max(texts, key=lambda at: len(texts[at]))]) > LONGEST_TEXT:
+            raise InputError(
+                f"{self._cells.where(self._name, distinct.codes == longest)} holds {len(texts[longest]):,} characters "
+                f"of free text, and the limit is {LONGEST_TEXT:,}."
+            )
+        uses: Counter[str] = Counter()
+        for at, count in zip(present, distinct.counts[present].tolist(), strict=True):
+            uses[texts[at]] += count
+        shown = {text: text for text in uses} if self._is_exact else self._merged_by_case(uses)
+        dtype = self._series.dtype
+        given = [_spelling(plain(each)) for each in dtype.categories] if isinstance(dtype, pd.CategoricalDtype) else []
+        in_order = [*given, *sorted(shown.values(), key=lambda text: (text.casefold(), text))]
+        places = {level: place for place, level in enumerate(dict.fromkeys(shown[t] for t in in_order if t in shown))}
+        numbers = distinct.spread(
+            [places[shown[texts[at]]] if at in texts else None for at in range(len(distinct.raw))]
+        )
+        column = coded(self._name, Kind.TEXT, numbers, tuple(places))
+        return replace(column, is_ordered=bool(getattr(dtype, "ordered", False)))
+
+    def _merged_by_case(self, uses: Counter[str]) -> dict[str, str]:
+        """Each spelling's level, which is shown as it is most often spelled."""
+        if self._asks_of_spellings and (pair := codes.case_looks_meant(list(uses))):
+            raise codes.question(self._cells.name, self._name, pair, "the letter case does not matter")
+        commonest = {text.casefold(): text for text in sorted(uses, key=lambda each: (uses[each], each))}
+        shown = {text: commonest[text.casefold()] for text in uses}
+        if merged := [f"{quoted(text)} as {quoted(level)}" for text, level in shown.items() if text != level]:
+            self.notes.append(f"In {quoted(self._name)}, read alike: {listed(merged, most=_MOST_NAMED)}.")
+        return shown
 
 
-def _text(
-    table: Cells, name: str, cells: list[Level | None], counts: NDArray[np.intp], codes: NDArray[np.intp]
-) -> Column:
-    texts = [as_text(cell) for cell in cells]
-    if (longest := max(map(len, texts), default=0)) > LONGEST_TEXT:
-        where = _where(table, name, codes == [len(text) for text in texts].index(longest))
-        raise InputError(f"{where} holds {longest:,} characters of free text, and the limit is {LONGEST_TEXT:,}.")
-    uses: Counter[str] = Counter()
-    for text, count in zip(texts, counts.tolist(), strict=True):
-        uses[text] += count
-    # Spellings that differ in case are one level, shown as it is most often spelled.
-    spelling = {text.casefold(): text for text in sorted(uses, key=lambda each: (uses[each], each)) if text}
-    dtype = table.series(name).dtype
-    given = [as_text(_plain(c)).casefold() for c in dtype.categories] if isinstance(dtype, pd.CategoricalDtype) else []
-    order = [key for key in dict.fromkeys([*given, *sorted(spelling)]) if key in spelling]
-    position = {key: index for index, key in enumerate(order)}
-    numbers = _spread([position.get(text.casefold(), np.nan) for text in texts], codes)
-    column = _coded(name, Kind.TEXT, numbers, tuple(spelling[key] for key in order))
-    return replace(column, is_ordered=bool(getattr(dtype, "ordered", False)))
+def _spelling(cell: Level) -> str:
+    return str(cell) if isinstance(cell, int) else as_text(cell)  # a long whole number keeps every digit
+
+
+def _numbers_among(texts: Sequence[str]) -> list[float]:
+    return [next(iter(found.values())) for text in texts if (found := readings(text))]

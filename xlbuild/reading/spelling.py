@@ -9,8 +9,12 @@ from xlbuild.errors import InputError, quoted, suggestion
 from xlbuild.formula.values import as_text
 from xlbuild.recipe import Level
 
-BLANKS = ("", "NA", "N/A", "#N/A", "NaN", "NULL", ".", "?")
+BLANKS = ("", "NA", "N/A", "NaN", "NULL", ".", "?")
 _FOLDED_BLANKS = {blank.casefold() for blank in BLANKS}
+_ERROR = re.compile(r"#[¡¿]?[^\W\d_][\w/.]*[!?]|#(\w/\w|NV)|Err:\d{3}|#{3,}")
+_PLAIN_PAIRS = [
+    set(pair.split()) for pair in ("yes no", "y n", "true false", "t f", "m f", "ja nein", "oui non", "si no")
+]
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
 _AS_COLLATED = str.maketrans(
@@ -41,7 +45,22 @@ def spelled(name: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    return folded(text) in _FOLDED_BLANKS
+    return tidy(text).casefold() in _FOLDED_BLANKS or is_error(text)
+
+
+def is_error(text: str) -> bool:
+    """A spreadsheet's error that was saved as text, in any language."""
+    return text.startswith(("#", "Err:")) and bool(_ERROR.fullmatch(text)) and not text.islower()
+
+
+def is_plain_pair(levels: Iterable[str]) -> bool:
+    """Whether they are a pair that everyone knows, in whatever case."""
+    return {level.casefold() for level in levels} in _PLAIN_PAIRS
+
+
+def as_option(text: str) -> str:
+    """As it is typed in a terminal."""
+    return text if re.fullmatch(r"[\w.,=/+-]+", text) else f'"{text}"'
 
 
 def find(wanted: Level, choices: Iterable[Choice], absent: str) -> Choice:

@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
@@ -13,10 +14,14 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from xlbuild.errors import InputError, listed, quoted
 from xlbuild.formula.values import as_text
+from xlbuild.reading import merges
+from xlbuild.reading.answers import Answers
 from xlbuild.reading.cells import Cells
 from xlbuild.reading.header import ROWS_SEARCHED, find_header, require_real_header
-from xlbuild.reading.numbers import evident_mark, readings
+from xlbuild.reading.merges import Merge, merges_in_ods
+from xlbuild.reading.source import Loader, Uses, shown_mark
 from xlbuild.reading.spelling import find, tidy
+from xlbuild.reading.uncalculated import uncalculated_rows
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import LARGEST
 
@@ -24,35 +29,58 @@ MOST_CELLS = 100_000_000  # the reader holds every cell up to the last one used,
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
 
 
-def read_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> Cells:
+def open_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> tuple[list[str], Loader]:
+    """The header, and a way to the cells beneath it."""
     sheets = read_tabs(data, name, recipe.tab)
-    tabs = list(sheets)
+    merged = merges_in_ods(data) if _is_ods(data) else {tab: _merges(sheet) for tab, sheet in sheets.items()}
     tops = {tab: sheet.to_python(skip_empty_area=False, nrows=ROWS_SEARCHED) for tab, sheet in sheets.items()}
-    grids = {tab: as_typed(top) for tab, top in tops.items()}
+    grids = {tab: merges.header_grid(as_typed(top), merged.get(tab, ())) for tab, top in tops.items()}
     headers = {tab: find_header(grid, wanted) for tab, grid in grids.items()}
-    tab = max(tabs, key=lambda each: (headers[each].matched, headers[each].filled))
-    header = headers[tab]
-    rivals = [each for each in tabs if headers[each].matched == header.matched > 0 and headers[each].filled > 1]
+    tab = max(sheets, key=lambda each: (headers[each].matched, headers[each].filled))
+    header, grid = headers[tab], grids[tab]
+    rivals = [each for each in sheets if headers[each].matched == header.matched > 0 and headers[each].filled > 1]
     if len(rivals) > 1:
         raise InputError(
             f"{name} has the model's columns on the tabs {listed(map(quoted, rivals))}. Choose with --tab."
         )
-    require_real_header(header, grids[tab], name)
+    require_real_header(header, grid, name)
+    first = merges.last_header_row(header.position, grid, merged.get(tab, ())) + 1
+    names = [tidy(cell) for cell in grid[first - 1]]
 
-    texts = (cell for row in tops[tab][header.position + 1 :] for cell in row if isinstance(cell, str))
-    decimal = recipe.decimal or evident_mark(readings(tidy(text)) for text in texts)
-    body = sheets[tab].to_python(skip_empty_area=False)[header.position + 1 :]
-    cells = np.array(body, dtype=object).reshape(len(body), len(header.names))
-    cells[cells == ""] = None
-    if recipe.reading > 1 and not _is_ods(data):
-        for (top, left), (bottom, right) in sheets[tab].merged_cell_ranges:
-            first = top - header.position - 1  # a value that is merged down a column holds for each of its rows
-            if left == right < cells.shape[1] and 0 <= first < len(cells):
-                cells[first : bottom - header.position, left] = cells[first, left]
-    cells[:, [not each for each in header.names]] = None  # notes beside the table
-    row_numbers = header.position + 2 + np.arange(len(body))
-    frame = pd.DataFrame(cells, dtype=object).infer_objects()
-    return Cells(name, header.names, frame, row_numbers, decimal=decimal, has_types=recipe.reading > 1).body()
+    def load(uses: Uses, answers: Answers) -> Cells:
+        body = sheets[tab].to_python(skip_empty_area=False)[first:]
+        cells = np.array(body, dtype=object).reshape(len(body), len(names))
+        cells[cells == ""] = None
+        merges.fill(cells, first, merged.get(tab, ()), [at for at, each in enumerate(names) if each])
+        cells[:, [not each for each in names]] = None  # notes beside the table
+        texts = ([cell if isinstance(cell, str) else "" for cell in row] for row in tops[tab][first:])
+        used = [at for at, each in enumerate(names) if each in uses]
+        is_xlsx = is_zipfile(BytesIO(data)) and not _is_ods(data)
+        waiting = {at: rows for at, rows in uncalculated_rows(data, tab).items() if at in used} if is_xlsx else {}
+        return Cells(
+            name,
+            names,
+            pd.DataFrame(cells, dtype=object).infer_objects(),
+            first + 1 + np.arange(len(body)),
+            recipe.decimal or shown_mark(list(texts), names, uses),
+            verify=partial(_require_calculated, waiting),
+        )
+
+    return names, load
+
+
+def _merges(sheet: CalamineSheet) -> list[Merge]:
+    corners = sheet.merged_cell_ranges or []
+    return [Merge(range(top, bottom + 1), range(left, right + 1)) for (top, left), (bottom, right) in corners]
+
+
+def _require_calculated(waiting: Mapping[int, list[int]], cells: Cells) -> None:
+    for column, rows in sorted(waiting.items()):
+        if (found := np.isin(cells.row_numbers, rows)).any():
+            raise InputError(
+                f"{cells.where(cells.headers[column], found)} holds a formula that was never calculated, so the file "
+                "has no result for it. Open the file in Excel and save it, or in LibreOffice press Ctrl+Shift+F9 first."
+            )
 
 
 def read_tabs(data: bytes, name: str, tab: str | None = None) -> dict[str, CalamineSheet]:
@@ -61,8 +89,7 @@ def read_tabs(data: bytes, name: str, tab: str | None = None) -> dict[str, Calam
         require_sane_size(data, name)
         workbook = CalamineWorkbook.from_filelike(BytesIO(data))
         tabs = [find(tab, workbook.sheet_names, f"{name} has no tab")] if tab else _shown(workbook)
-        merges = not _is_ods(data)
-        return {each: workbook.get_sheet_by_name(each, load_merged_cells=merges) for each in tabs}
+        return {each: workbook.get_sheet_by_name(each, load_merged_cells=not _is_ods(data)) for each in tabs}
     except (CalamineError, BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{name} cannot be read as a spreadsheet. If it is damaged or has a password, save a new copy."

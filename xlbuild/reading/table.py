@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from xlbuild.formula import Expr, Kind, Operand, Ref, Values
+from xlbuild.formula import Expr, Floats, Kind, Operand, Ref, Values
 from xlbuild.formula.functions import EXACT
 from xlbuild.reading.spelling import find, loosely
 from xlbuild.recipe import Level
@@ -68,6 +68,15 @@ class Column:
         return replace(self, values=self.values[rows])
 
 
+def coded(name: str, kind: int, numbers: Floats, texts: tuple[str, ...] = ()) -> Column:
+    """NaN is a blank."""
+    blank = np.isnan(numbers)
+    if not blank.any():
+        return Column(name, kind, Values.uniform(numbers, kind, texts))
+    kinds = np.where(blank, Kind.EMPTY, kind).astype(np.uint8)
+    return Column(name, kind, Values(np.where(blank, 0, numbers), kinds, texts))
+
+
 class Use(Enum):
     """What a column is for, which decides how its cells are read."""
 
@@ -99,8 +108,11 @@ class Source(ABC):
         """Of its columns."""
 
     @abstractmethod
-    def read(self, uses: Mapping[str, Use | Column]) -> Table:
-        """These columns alone. A `Column` asks for new cases, read as that column of a fit was."""
+    def read(self, uses: Mapping[str, Use | Column], outcome: str | None = None) -> Table:
+        """These columns alone. A `Column` asks for new cases, read as that column of a fit was.
+
+        `outcome` names the outcome's column, where each row is one observation.
+        """
 
     def resolve(self, name: str) -> str:
         return find(name, self.names, f"In {self.name} there is no column")

@@ -11,7 +11,7 @@ from xlbuild.design.predictors import design_matrix
 from xlbuild.design.rows import Rows
 from xlbuild.errors import InputError, quoted
 from xlbuild.fitted import Fitted, fit_study
-from xlbuild.formula import Floats
+from xlbuild.formula import Floats, Values
 from xlbuild.reading.table import Column
 
 MOST_DRAWS = 200
@@ -20,10 +20,8 @@ MOST_MIXTURES = 20
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Positions among the usable rows of the data file."""
-
-    rows: Positions
-    case: Positions  # the row that each of the new case's inputs comes from
+    rows: Positions  # among the usable rows of the data file
+    case: list[Values]  # one for each of the new case's inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +38,13 @@ class Population:
         rows = shuffled(len(self), self.seed, "sample", student, draw)[: self.sample_size]
         inputs = len(self.whole.study.case_inputs.columns)
         case = (uniform(inputs, self.seed, "case", student, case_draw) * len(self)).astype(np.intp)
-        return Sample(rows, case if case_draw < MOST_MIXTURES else np.full(inputs, case[0]))
+        return Sample(rows, self.case_from(case if case_draw < MOST_MIXTURES else case[0]))
+
+    def case_from(self, positions: Positions | np.intp) -> list[Values]:
+        """From one row, or from one for each input."""
+        columns = self.whole.study.case_inputs.columns
+        rows = np.broadcast_to(positions, len(columns))
+        return [column.values[row : row + 1] for column, row in zip(columns, rows, strict=True)]
 
     def first_fit(self, student: str) -> tuple[int, int]:
         """The first draws of a sample that can be fitted, and of a case that can be predicted."""
@@ -82,7 +86,7 @@ class Population:
 
     def case(self, sample: Sample) -> Rows:
         inputs = self.whole.study.case_inputs
-        columns = {c.name: _taking(c, sample.case[n : n + 1]) for n, c in enumerate(inputs.columns)}
+        columns = {c.name: replace(c, values=value) for c, value in zip(inputs.columns, sample.case, strict=True)}
         return inputs.bound(Rows("the new case", np.ones(1, np.int64), columns))
 
     def case_design(self, sample: Sample) -> Floats:

@@ -7,7 +7,6 @@ rows never bring back separation or collinearity.
 import math
 import string
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -44,25 +43,25 @@ def find_core(population: Population) -> list[int]:
     return [int(position) for position in core]
 
 
+def pool_rows(population: Population, core: list[int]) -> list[int]:
+    """The core, then a prime number of other rows: steps of any size round those never meet a row twice."""
+    order = shuffled(len(population), population.seed, "pool")
+    others = order[~np.isin(order, core)][:LARGEST_POOL]
+    primes = (n for n in range(len(others), 6, -1) if all(n % d for d in range(2, math.isqrt(n) + 1)))
+    count = next(primes, 0)
+    if not 1 < population.sample_size - len(core) < count:
+        raise InputError(
+            f"--single-file cannot draw different samples of {population.sample_size:,} from these "
+            f"{len(population):,} rows. Choose another size with --rows, or leave out --single-file."
+        )
+    return core + [int(position) for position in others[:count]]
+
+
 @dataclass(frozen=True, eq=False)
 class Pool:
     population: Population
     core: list[int]
-
-    @cached_property
-    def rows(self) -> Positions:
-        """The core, then a prime number of other rows: steps of any size round those never meet a row twice."""
-        population = self.population
-        order = shuffled(len(population), population.seed, "pool")
-        others = order[~np.isin(order, self.core)][:LARGEST_POOL]
-        primes = (n for n in range(len(others), 6, -1) if all(n % d for d in range(2, math.isqrt(n) + 1)))
-        count = next(primes, 0)
-        if not 1 < population.sample_size - len(self.core) < count:
-            raise InputError(
-                f"--single-file cannot draw different samples of {population.sample_size:,} from these "
-                f"{len(population):,} rows. Choose another size with --rows, or leave out --single-file."
-            )
-        return np.concatenate([self.core, others[:count]]).astype(np.intp)
+    rows: Positions
 
     def sample(self, student: str) -> Sample:
         """By the worksheet's own formulas."""
@@ -70,7 +69,7 @@ class Pool:
         book.sheets[DRAW].put(1, 9, student, styles.INPUT, name=STUDENT_ID)
         self.describe_draw(book)
         drawn = self.rows[book.calculate()[DRAWN.key].numbers.ravel().astype(np.intp) - 1]
-        return Sample(drawn[:-1], np.full(len(self.population.whole.study.case_inputs.columns), drawn[-1]))
+        return Sample(drawn[:-1], self.population.case_from(drawn[-1]))
 
     def describe_draw(self, book: Book) -> None:
         sheet, core, seed = book.sheets[DRAW], len(self.core), self.population.seed

@@ -20,7 +20,7 @@ from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.classroom.worksheet.tasks import SOLVER, chosen_points, steps_of
 from xlbuild.classroom.worksheet.ticks import Ticks
 from xlbuild.errors import InputError, quoted
-from xlbuild.formula import Floats
+from xlbuild.formula import Floats, Values
 from xlbuild.sheets import names
 from xlbuild.xlsx.book import Book, Content
 
@@ -70,6 +70,8 @@ class Worksheet:
     def sample_of(self, student: Student) -> Sample:
         if self.pool:
             return self.pool.sample(student.id or EXAMPLE_ID)
+        if student.rows:
+            return Sample(np.array(student.rows), [Values.of([value]) for value in student.case])
         return self.population.sample(student.id, student.draw, student.case_draw)
 
     def _own(self, student: Student, sample: Sample) -> dict[str, Content]:

@@ -1,0 +1,81 @@
+"""The options that answer reading's questions: `skip`, `missing` and `exact`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from xlbuild.errors import InputError, quoted
+from xlbuild.formula.values import as_text
+from xlbuild.reading.spelling import find, folded
+from xlbuild.recipe import Level, Recipe
+
+_NO_OTHERS = ("none", "only")
+_ROWS = re.compile(r"(\d{1,7})(?: ?[-:] ?(\d{1,7}))?")
+
+
+@dataclass(frozen=True)
+class Blanks:
+    """The values that the user named as a column's blanks. With any such word, nothing more is asked."""
+
+    named: tuple[str, ...]
+    are_all: bool  # whether the usual words, such as NA, are then levels like any other
+
+
+@dataclass(frozen=True)
+class Answers:
+    skipped: frozenset[int]
+    keeps_other_rows: bool
+    exact: frozenset[str]
+    merges_other_spellings: bool
+    _missing: dict[str | None, list[str]]  # by column, and for the whole file
+
+    @staticmethod
+    def of(recipe: Recipe, names: Sequence[str]) -> "Answers":
+        rows, keeps = _listed(recipe.skip, ())
+        columns, merges = _listed(recipe.exact, names)
+        exact = frozenset(find(each, names, "--exact: there is no column") for each in columns)
+        return Answers(frozenset().union(*map(_rows, rows)), keeps, exact, merges, _missing(recipe, names))
+
+    def blanks(self, name: str) -> Blanks | None:
+        own, shared = self._missing.get(name), self._missing.get(None)
+        if own is None and shared is None:
+            return None
+        named = [value for values in (own, shared) for value in values or () if value]
+        return Blanks(tuple(named), are_all=own is not None or not named)
+
+
+def _values(option: Level | Sequence[Level], names: Sequence[str] = ()) -> list[str]:
+    if isinstance(option, str):
+        return [option] if folded(option) in map(folded, names) else [each.strip() for each in option.split(",")]
+    return [as_text(each) for each in (option if isinstance(option, Sequence) else [option])]
+
+
+def _listed(option: Level | Sequence[Level] | None, names: Sequence[str]) -> tuple[list[str], bool]:
+    """The entries, and whether there are to be no others."""
+    words = [] if option is None else [word for word in _values(option, names) if word]
+    entries = [word for word in words if word in names or folded(word) not in _NO_OTHERS]
+    return entries, option is not None and (not words or len(entries) < len(words))
+
+
+def _rows(entry: str) -> range:
+    found = _ROWS.fullmatch(entry)
+    if not found or not (rows := range(int(found[1]), int(found[2] or found[1]) + 1)):
+        raise InputError(f"--skip takes rows as a spreadsheet numbers them, such as 2,3 or 90-95, not {quoted(entry)}.")
+    return rows
+
+
+def _missing(recipe: Recipe, names: Sequence[str]) -> dict[str | None, list[str]]:
+    """A list's entries may be COLUMN=VALUE,VALUE, as flags give them."""
+    option = recipe.missing
+    if option is None:
+        return {}
+    if isinstance(option, dict):
+        pairs = [(column, value) for column, values in option.items() for value in _values(values) or [""]]
+    else:
+        typed = [option] if isinstance(option, str) else _values(option) or [""]
+        entries = [entry.rpartition("=") for entry in typed]
+        pairs = [(column, value) for column, _, values in entries for value in _values(values)]
+    found: dict[str | None, list[str]] = {}
+    for column, value in pairs:
+        found.setdefault(find(column, names, "--missing: there is no column") if column else None, []).append(value)
+    return found

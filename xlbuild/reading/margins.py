@@ -1,0 +1,84 @@
+"""Rows of words that are no cases: more of the header, the header again, and notes at the foot."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from xlbuild.errors import InputError, quoted
+from xlbuild.reading.cells import Cells, is_number, is_word
+from xlbuild.reading.spelling import folded, is_blank
+from xlbuild.recipe import Level
+
+MOST_HEADER_ROWS, LONGEST_FOOT = 3, 30
+FEWEST_RECURRENCES = 5  # rows to a level, on average, in a column where a lone word stands out
+
+
+def without_repeated_headers(cells: Cells, used: Collection[int]) -> Cells:
+    """As where files were joined."""
+    is_header = np.ones(len(cells), bool)
+    for column in used:
+        if cells.frame.dtypes.iloc[column].kind != "O":
+            return cells
+        distinct, header = cells.distinct(column), folded(cells.headers[column])
+        is_header &= distinct.spread([folded(cell) == header for cell in distinct.cells]) == 1
+    return cells.without(np.flatnonzero(is_header).tolist(), "as the header again") if len(used) > 1 else cells
+
+
+def without_notes(cells: Cells, used: Collection[int]) -> Cells:
+    """A note starts with words that stand nowhere else, and lacks a value that a case would need."""
+    notes: list[int] = []
+    for position in range(len(cells) - 1, max(len(cells) - LONGEST_FOOT, 0), -1):
+        row = cells.row(position)
+        filled = [column for column, cell in enumerate(row) if cell != ""]
+        if (
+            not filled
+            or not is_word(first := row[filled[0]])
+            or any(is_number(row[each]) for each in filled[1:] if each in used)
+        ):
+            break
+        is_lone = len(filled) == 1 < len(row)
+        is_short = 2 * len(filled) <= len(row) + 1 and " " in str(first) and any(row[each] == "" for each in used)
+        if not (is_lone or is_short) or _occurrences(cells, filled[0], position) > 1:
+            break
+        notes.append(position)
+    return cells.without(notes, "as a note beneath the table")
+
+
+def without_more_headers(cells: Cells, used: Collection[int]) -> Cells:
+    """A survey tool's questions and codes, or a row of units: words that are foreign to each column of the model."""
+    found, is_certain = [], False
+    for position in range(min(MOST_HEADER_ROWS, len(cells) - 2 * FEWEST_RECURRENCES)):
+        row = cells.row(position)
+        filled = [column for column in used if not is_blank(str(row[column]))]
+        if not all(_is_foreign(cells, column, position, row[column]) for column in filled):
+            break
+        words = [column for column, cell in enumerate(row) if is_word(cell)]
+        above_numbers = any(map(cells.holds_numbers, words))
+        if not filled or len(words) < 2 - (len(filled) < len(used)) or any(map(is_number, row)):
+            break
+        found.append(position)
+        is_certain |= above_numbers
+    if found and not is_certain:
+        column = next(each for each in used if is_word(cells.row(0)[each]))
+        numbers = ",".join(map(str, cells.row_numbers[found]))
+        raise InputError(
+            f"In {cells.name}, {cells.in_words(found)} may be more of the header: {quoted(cells.row(0)[column])} "
+            f"stands nowhere else under {quoted(cells.headers[column])}. If so, give --skip {numbers}. If every row "
+            "is a case, give --skip none."
+        )
+    return cells.without(found, "as more of the header")
+
+
+def _is_foreign(cells: Cells, column: int, position: int, cell: Level) -> bool:
+    if not is_word(cell):
+        return False
+    if cells.holds_numbers(column):
+        return True
+    distinct = cells.distinct(column)
+    recurs = len(distinct.raw) - MOST_HEADER_ROWS <= len(cells) / FEWEST_RECURRENCES
+    return recurs and not (distinct.codes[MOST_HEADER_ROWS:] == distinct.codes[position]).any()
+
+
+def _occurrences(cells: Cells, column: int, position: int) -> int:
+    distinct = cells.distinct(column)
+    return int(distinct.counts[distinct.codes[position]])
