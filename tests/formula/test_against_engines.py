@@ -70,6 +70,7 @@ def every_function(b):
     yield from [
         (f.ROUND(x * 3.3, 1), FILLED),
         (f.ROUND(c, 0), DOWN),
+        (f.DATE(2020, b.counter.each, 29) - f.DATE(1900, 3, 1), DOWN),
         (f.PI() * b.column, DOWN),
         (f.LN(f.NORMSDIST(b.tails.each)), DOWN),
         (f.EXP(-b.tails), DOWN),

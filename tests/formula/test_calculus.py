@@ -22,6 +22,7 @@ def at(expr, x):
         LN((X + Y) / (X * Y)) + LN(Y / X) + LN(X + 1),
         -EXP(-X) * SQRT(X * X + Y),
         ABS(X - 1) * IF(X > 1, 1, 0) + ABS(1 - X),
+        IF(X > 1, LN(X - 1), X**2) + IF(X < 2, X, 2) * IF(Y > 3, Y, X * Y),
     ],
 )
 def test_against_finite_differences(expr):

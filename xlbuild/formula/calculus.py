@@ -1,6 +1,6 @@
 """The derivative of an arithmetic expression, as another."""
 
-from xlbuild.formula.functions import ABS, EXP, LN, SQRT
+from xlbuild.formula.functions import ABS, EXP, IF, LN, SQRT
 from xlbuild.formula.nodes import NEGATE, Call, Expr, Literal, Ref
 
 ONE = Literal(1)
@@ -12,6 +12,10 @@ def derivative(expr: Expr, key: str) -> Expr | None:
         return ONE if isinstance(expr, Ref) and expr.key == key else None
     if expr.function is LN:
         return _of_log(expr.arguments[0], key)
+    if expr.function is IF:
+        test, *branches = expr.arguments
+        yes, no = (derivative(branch, key) for branch in branches)
+        return IF(test, yes or 0, no or 0) if yes or no else None
     if expr.function in (NEGATE, EXP, SQRT, ABS):
         (u,) = expr.arguments
         outer = {NEGATE: Literal(-1), EXP: expr, SQRT: 0.5 / expr, ABS: (u > 0) - (u < 0)}[expr.function]

@@ -152,6 +152,14 @@ def as_expr(operand: Operand) -> Expr:
     return operand if isinstance(operand, Expr) else Literal(operand)
 
 
+def parts_of(expr: Expr) -> Iterator[Expr]:
+    """Itself and all within it, as often as its text repeats them."""
+    waiting = [expr]
+    while waiting:
+        yield (part := waiting.pop())
+        waiting.extend(part.arguments if isinstance(part, Call) else ())
+
+
 def references(expr: Expr) -> Iterator[Ref]:
     """The blocks whose values an expression reads."""
     if isinstance(expr, Ref):

@@ -38,6 +38,12 @@ def round_half_away(number: Floats, digits: Floats) -> Floats:
     return np.asarray(np.copysign(np.floor(np.abs(number) * scale + 0.5), number) / scale)
 
 
+def day_number(year: Floats, month: Floats, day: Floats) -> Floats:
+    """Only from March 1900, where all programs count alike."""
+    first = (12 * (year - 1970) + month - 1).astype(np.int64).astype("datetime64[M]")
+    return np.asarray((first - np.datetime64("1899-12-30")).astype(float) + day - 1)
+
+
 def _comparison(holds: Callable[..., Any]) -> Callable[[Values, Values], Values]:
     def compare(left: Values, right: Values) -> Values:
         a, b = left.numbers, right.numbers
