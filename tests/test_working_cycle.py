@@ -1,4 +1,4 @@
-"""Holding rows out, and selecting predictors."""
+"""Choosing rows, holding rows out, and selecting predictors."""
 
 import numpy as np
 import pandas as pd
@@ -92,6 +92,37 @@ def test_a_held_out_row_with_a_level_that_the_fit_lacks_is_left_out_and_counted(
 def test_a_holdout_that_cannot_be(holdout, words):
     with pytest.raises(xlbuild.InputError, match=words):
         xlbuild.fit(loans().assign(day=["01/02/2011", "03/04/2011"] * 60), FORMULA, holdout=holdout)
+
+
+def test_where_keeps_the_rows_that_meet_it_before_levels_are_found(tmp_path):
+    frame = loans(200).assign(vintage=np.tile([2009, 2011, 2012, np.nan], 50), name=[f"n{row}" for row in range(200)])
+    fit = xlbuild.fit(frame, FORMULA, where="vintage != 2009 and region != 'East'", id="name")
+    kept = frame[(frame.vintage > 2009) & (frame.region != "East")]
+    truth = smf.logit("default ~ region + age", kept).fit(disp=0).params
+    assert fit.coefficients.coefficient.iloc[[0, 2, 3, 1]].tolist() == pytest.approx(truth.tolist())
+    fit.save(tmp_path / "a.xlsx")
+    book = Opened(tmp_path / "a.xlsx")
+    note = f"leaves out {200 - len(kept)} of 200 rows. In 50 rows a column of the condition is blank."
+    assert note in str(fit)
+    assert note in book.text("Guide")
+    assert "vintage" not in book.text("Data")
+    assert [cell for cell in book.all_of("Data") if cell in set(frame.name)] == kept.name.tolist()
+
+
+def test_a_condition_on_dates_leaves_the_models_levels_as_they_are():
+    frame = loans(300).assign(month=np.repeat(["Dec-2010", "Jan-2011", "Feb-2011", "Mar-2011"], 75))
+    fit = xlbuild.fit(frame, "default ~ month", where="month >= as.Date('2011-01-01')", holdout=0.2)
+    assert fit.coefficients.index.tolist() == ["Constant", "month = Jan-2011", "month = Mar-2011"]
+    assert fit.observations == 180
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [("age", "--where takes a condition"), ("age > 200", "none of the 120 rows"), ("yeer > 3", 'no column "yeer"')],
+)
+def test_a_where_that_cannot_be(where, words):
+    with pytest.raises(xlbuild.InputError, match=words):
+        xlbuild.fit(loans(), FORMULA, where=where)
 
 
 def test_backward_selection_follows_statsmodels_wald_tests(tmp_path):

@@ -16,6 +16,7 @@ from xlbuild.design.terms import Term
 from xlbuild.errors import InputError, counted, listed, quoted
 from xlbuild.formula import Expr, Ref
 from xlbuild.models import LIKELIHOODS
+from xlbuild.models.collinearity import Singular
 from xlbuild.models.estimate import Estimate, cold_trials, estimate
 from xlbuild.models.likelihood import Likelihood
 from xlbuild.reading.table import Column, Source
@@ -130,10 +131,21 @@ class Fitted:
 def fit_recipe(recipe: Recipe, data: pd.DataFrame | Source | None = None) -> Fitted:
     if recipe.model not in LIKELIHOODS:
         raise InputError(f"There is no model {quoted(recipe.model)}. Choose from {listed(LIKELIHOODS, 'or')}.")
-    return fit_study(prepare(recipe, data, LIKELIHOODS[recipe.model].outcome_kind))
+    return fit_without_repeats(prepare(recipe, data, LIKELIHOODS[recipe.model].outcome_kind))
+
+
+def fit_without_repeats(study: Study) -> Fitted:
+    """Dummies that repeat others are left out. They are sought only once the fit has failed."""
+    try:
+        return fit_study(study)
+    except Singular:
+        if (fewer := study.without_repeats()) is study:
+            raise
+    return fit_study(fewer)
 
 
 def fit_study(study: Study) -> Fitted:
+    """With every one of its predictors."""
     outcome, predictors = study.outcome, study.predictors
     labels, has_constant = [each.label for each in predictors], predictors[0].is_constant
     rows = slice(None) if study.held is None else study.weights > 0
@@ -152,5 +164,5 @@ def fit_study(study: Study) -> Fitted:
     if observations <= len(likelihood.labels) or count < len(labels):
         have, need = counted(min(observations, count), "row"), counted(len(likelihood.labels), "coefficient")
         left_out = "".join(f" {note}" for note in study.notes[:1])
-        raise InputError(f"Too few rows: {have} cannot determine {need}.{left_out} Bring more data or use fewer terms.")
+        raise Singular(f"Too few rows: {have} cannot determine {need}.{left_out} Bring more data or use fewer terms.")
     return Fitted(study, likelihood, estimate(likelihood))

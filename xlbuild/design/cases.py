@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from xlbuild.design.rows import Rows
+from xlbuild.design.rows import Rows, shown
 from xlbuild.design.study import Study
 from xlbuild.formula import Scalar
 from xlbuild.reading.files import open_frame
@@ -25,14 +25,18 @@ def read_cases(study: Study, source: Source) -> Rows:
 
 def opening_cases(study: Study) -> Rows:
     """The recipe's cases, with typical values where it gives none, or else one typical case."""
-    typical = {column.name: _typical(column, study) for column in study.case_inputs.columns}
+    typical = {column.name: _written(column, _typical(column, study)) for column in study.case_inputs.columns}
     if not _rows(study, [typical]).keeping(study.case_inputs.rules).all():
         # Medians need not go together, as in log(a - b). A real row's values do.
-        typical = {column.name: column.values[0].item() for column in study.case_inputs.columns}
+        typical = {column.name: _written(column, column.values[0].item()) for column in study.case_inputs.columns}
     given = [_named(case, study) for case in study.recipe.cases] or [{}]
     rows = _rows(study, [typical | case for case in given])
     rows.require(study.case_inputs.rules)
     return rows
+
+
+def _written(column: Column, value: Scalar) -> Scalar:
+    return None if value is None else shown(column, value)
 
 
 def _named(case: Mapping[str, Level], study: Study) -> dict[str, Scalar]:
@@ -49,7 +53,9 @@ def _rows(study: Study, cases: list[dict[str, Scalar]]) -> Rows:
 def _typical(column: Column, study: Study) -> Scalar:
     """The most frequent level, or the median."""
     values, weights = column.values[~column.blank], study.weights[~column.blank]
-    if column in study.case_inputs.numbers:
+    if not weights.any():
+        return None
+    if column in (*study.case_inputs.numbers, *study.case_inputs.dates):
         uneven = None if (weights == 1).all() else weights  # without them nothing need be sorted
         return float(np.quantile(values.numbers, 0.5, weights=uneven, method="inverted_cdf"))
     _, first, codes = np.unique(values.numbers, return_index=True, return_inverse=True)

@@ -1,18 +1,15 @@
 """The observations that are held out of the fit, to test it: a random share, or those that meet a condition."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from xlbuild.design import syntax
-from xlbuild.design.factors import Translator, is_condition
+from xlbuild.design.conditions import meeting, read_condition
+from xlbuild.design.outcome import Outcome
 from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError, quoted
-from xlbuild.formula import Floats, Kind, Values
-from xlbuild.reading.dates import days
+from xlbuild.errors import InputError, counted, quoted
+from xlbuild.formula import Floats
 from xlbuild.reading.numbers import readings
-from xlbuild.reading.table import Column
+from xlbuild.recipe import Recipe
 
 DEFAULT_SEED = 1
 MOST_TO_DRAW_FROM = 10**9  # numpy's limit
@@ -21,16 +18,26 @@ MOST_TO_DRAW_FROM = 10**9  # numpy's limit
 def read_holdout(holdout: float | str) -> float | Node:
     """A share, or a condition."""
     if isinstance(holdout, str) and not readings(holdout.strip()):
-        condition = syntax.parse_alone(holdout, "--holdout")
-        if not condition.columns() or not (is_condition(condition) or condition.is_call("I")):
-            raise InputError(
-                f'--holdout takes a share, such as 0.3, or a condition, such as "year >= 2011", not {quoted(holdout)}.'
-            )
-        return condition
+        return read_condition(holdout, "--holdout", "a share, such as 0.3, or a condition")
     share = min(readings(holdout.strip()).values()) if isinstance(holdout, str) else holdout
     if not 0 < share < 1:
         raise InputError(f"--holdout takes a share between 0 and 1, such as 0.3 or 30%, not {quoted(share)}.")
     return share
+
+
+def held_out(split: float | Node, rows: Rows, copies: Floats, outcome: Outcome, recipe: Recipe) -> Floats:
+    """How many of each row's `copies`."""
+    if isinstance(split, Node):
+        held = copies * meeting(split, rows)
+    else:
+        strata = np.zeros(len(rows)) if recipe.trials else rows.floats(outcome.code)
+        held = drawn(split, _seed(recipe), strata, copies)
+    if not held.any() or (held == copies).all():
+        raise InputError(
+            f"--holdout {quoted(recipe.holdout)} holds out {'all' if held.any() else 'none'} of the "
+            f"{counted(len(rows), 'row')}. It must leave some to fit and some to test."
+        )
+    return held
 
 
 def drawn(share: float, seed: int, strata: Floats, frequencies: Floats) -> Floats:
@@ -44,27 +51,24 @@ def drawn(share: float, seed: int, strata: Floats, frequencies: Floats) -> Float
     return held
 
 
-def meeting(condition: Node, rows: Rows) -> Floats:
-    """1 or 0 for each row. Text that is set against a text by < or > is read as dates."""
-    columns = dict(rows.columns)
-
-    def dated(node: Node) -> Node:
-        sides = sorted(node.arguments, key=lambda side: side.kind)
-        if node.is_operator("<", "<=", ">", ">=") and [side.kind for side in sides] == ["column", "constant"]:
-            column, limit = rows.columns[str(sides[0].value)], sides[1]
-            if column.kind == Kind.TEXT and isinstance(limit.value, str):
-                columns[column.name] = _as_days(column)
-                day = replace(limit, value=float(days([limit.value], f"--holdout: {limit.text}")[0]))
-                return replace(node, arguments=tuple(day if side is limit else side for side in node.arguments))
-        return replace(node, arguments=tuple(map(dated, node.arguments)))
-
-    condition = dated(condition)
-    rows = replace(rows, columns=columns)
-    met = Translator(rows, {}).factor(condition).number
-    assert met is not None
-    return np.where(rows.floats(met) != 0, 1.0, 0.0)
+def _seed(recipe: Recipe) -> int:
+    return DEFAULT_SEED if recipe.seed is None else recipe.seed
 
 
-def _as_days(column: Column) -> Column:
-    numbers = days(list(column.values.texts), f"--holdout: the column {quoted(column.name)}")
-    return Column(column.name, Kind.NUMBER, Values.uniform(column.values.replacing_text(numbers.tolist())))
+def holdout_note(held: Floats, recipe: Recipe) -> str:
+    if not held.any():
+        raise InputError(
+            "No held-out row can be scored: each has a level or a blank that the rows of the fit lack. "
+            "If --holdout splits on a predictor with levels, take that predictor out of the model."
+        )
+    assert recipe.holdout is not None
+    if isinstance(split := read_holdout(recipe.holdout), Node):
+        which = f"those where {str(recipe.holdout).strip()}"
+    else:
+        which = f"{100 * split:.4g}%{'' if recipe.trials else ' of each outcome'}, drawn with seed {_seed(recipe)}"
+    count = counted(held.sum(), "more observation" if recipe.weights else "more row")
+    return f"{count} held out of the fit, to test it: {which}."
+
+
+def unscorable_notes(count: int, cause: str) -> list[str]:
+    return [f"{counted(count, 'held-out row')} left out, for {cause} that the model cannot score."] if count else []

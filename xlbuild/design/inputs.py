@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xlbuild.design.factors import CANNOT_CALCULATE, Translator, needed_columns
-from xlbuild.design.rows import Rows, Rule
+from xlbuild.design.blanks import needed_columns
+from xlbuild.design.rows import Rows, Rule, shown
 from xlbuild.design.syntax import Node
+from xlbuild.design.translator import CANNOT_CALCULATE, MISSING, Translator
 from xlbuild.errors import listed, quoted
 from xlbuild.formula import Expr, Kind
 from xlbuild.formula.functions import COUNT, IF, IFERROR, ISNUMBER, OR, SUMPRODUCT, all_of, any_of, ones
@@ -23,12 +24,17 @@ class Inputs:
     required: list[Column]  # those that may not be blank
     listed: list[Column]  # those whose value must be a level that the fit has seen
     other_rules: dict[Node | None, list[Rule]]  # by the part of the formula that sets them
+    combinations: Sequence[Rule] = ()  # of levels, which the dummies that were left out ask for
 
     @staticmethod
     def of(rows: Rows, nodes: Sequence[Node], translator: Translator, rules: Sequence[Rule] = ()) -> Inputs:
         used = {name for node in nodes for name in node.columns()}
         required = {name for node in nodes for name in needed_columns(node)}
         columns = [column for column in rows.columns.values() if column.name in used]
+        by_node: dict[Node | None, list[Rule]] = {None: list(rules), **dict(translator.rules.items())}
+        for node in dict.fromkeys(nodes):
+            if in_branches := [rule for _, rule in translator.branch_rules(node)]:
+                by_node[node] = in_branches + by_node.get(node, [])
         return Inputs(
             columns,
             # Where the fit has seen no blank, it has no level for one.
@@ -39,7 +45,7 @@ class Inputs:
                 if (column.name in translator.with_levels or column.kind == Kind.LOGICAL)
                 and len(column.levels) <= LONGEST_LIST
             ],
-            {None: list(rules), **dict(translator.rules.items())},
+            by_node,
         )
 
     def joined(self, other: Inputs, rows: Rows) -> Inputs:
@@ -51,12 +57,23 @@ class Inputs:
             either(self.required, other.required),
             either(self.listed, other.listed),
             self.other_rules | {node: rules for node, rules in other.other_rules.items() if rules},
+            [*self.combinations, *other.combinations],
         )
 
     @property
     def numbers(self) -> list[Column]:
-        """Those read as amounts, not as levels."""
-        return [column for column in self.columns if column.kind == Kind.NUMBER and column not in self.listed]
+        """Those read as amounts, not as levels or dates."""
+        return [each for each in self.columns if each.kind == Kind.NUMBER and each not in (*self.listed, *self.dates)]
+
+    @property
+    def dates(self) -> list[Column]:
+        return [column for column in self.columns if column.is_date and column not in self.listed]
+
+    def on(self, rows: Rows) -> Inputs:
+        """With the same columns of other rows."""
+        lists = (self.columns, self.required, self.listed)
+        columns, required, listed = ([rows.columns[column.name] for column in each] for each in lists)
+        return replace(self, columns=columns, required=required, listed=listed)
 
     def narrowed(self, nodes: Sequence[Node]) -> Inputs:
         """To what these factors read."""
@@ -75,7 +92,7 @@ class Inputs:
     def rules(self) -> list[Rule]:
         numeric = [column for column in self.columns if column.kind == Kind.NUMBER]
         rules = [
-            Rule(column.ref.ne(""), "A value is missing", "the model needs a value.")
+            Rule(column.ref.ne(""), MISSING, "the model needs a value.")
             for column in self.required
             if column not in numeric
         ]
@@ -85,9 +102,10 @@ class Inputs:
         rules += [Rule(test, "Not a number", "the model needs a number.") for test in tests]
         for column in self.listed:
             known = self._or_blank(column, _is_known(column))
-            complaint = f"the model has not seen that level. It knows {listed(map(quoted, column.levels))}."
+            levels = listed(quoted(shown(column, level)) for level in column.levels)
+            complaint = f"the model has not seen that level. It knows {levels}."
             rules.append(Rule(known, "Unknown level", complaint))
-        return rules + [rule for each in self.other_rules.values() for rule in each]
+        return rules + [rule for each in self.other_rules.values() for rule in each] + list(self.combinations)
 
     @property
     def check(self) -> Expr:

@@ -6,8 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
+from xlbuild.design.blanks import required_columns
+from xlbuild.design.merges import Merges
 from xlbuild.design.outcome import Outcome
 from xlbuild.design.rows import Rows
+from xlbuild.design.syntax import Node
+from xlbuild.design.translator import Translator
 from xlbuild.errors import InputError, counted, listed
 from xlbuild.formula import Floats, Kind
 from xlbuild.reading.spelling import spelled
@@ -17,24 +21,29 @@ FEWEST_BLANKS = 5  # a level with fewer would most likely separate the outcomes
 
 
 def usable_rows(
-    rows: Rows, required: Collection[str], frequencies: Collection[str]
+    rows: Rows, outcome: Node, factors: Sequence[Node], frequencies: Collection[str], merges: Merges
 ) -> tuple[NDArray[np.bool_], list[str]]:
     """Which rows to keep, and a sentence on the rest if there are any."""
+    required = required_columns(outcome, factors)
     reasons = {f"blank {n}": c.blank for n, c in rows.columns.items() if n in required or n in frequencies}
     reasons |= {f"zero {n}": (c.values.numbers == 0) & ~c.blank for n, c in rows.columns.items() if n in frequencies}
     kept = np.ones(len(rows), bool)
     for dropped in reasons.values():
         kept &= ~dropped
+    if kept.any() and (choosing := [n for n in (outcome, *factors) if any(e.is_call("ifelse") for e in n.walk())]):
+        translator, judged = Translator(rows.taking(kept), merges), kept.copy()
+        for name, rule in (pair for node in choosing for pair in translator.branch_rules(node)):
+            dropped = reasons.get(f"blank {name}", np.zeros(len(rows), bool)).copy()
+            dropped[judged] |= ~translator.rows.keeping([rule])
+            reasons[f"blank {name}"] = dropped
+            kept &= ~dropped
     if kept.all():
         return kept, []
     counts = sorted(((int(each.sum()), why) for why, each in reasons.items() if each.any()), key=lambda pair: -pair[0])
     causes = listed(f"{why} ({count:,})" for count, why in counts)
     note = f"{(~kept).sum():,} of {counted(len(kept), 'row')} left out: {causes}."
-    if any(rows.columns[name].kind == Kind.TEXT and rows.columns[name].blank.any() for name in required):
-        note += " A cell that says NA counts as a blank."
     if not kept.any():
-        advice = " If a column holds formulas with no stored values, open the file in Excel and save it."
-        raise InputError(f"Too few rows: none of {rows.source} can be used. {note}{advice}")
+        raise InputError(f"Too few rows: none of {rows.source} can be used. {note}")
     return kept, [note]
 
 
@@ -53,7 +62,7 @@ def compare_outcomes(outcome: Outcome, kept: Floats, dropped: Floats, columns: S
             f"The two differ: leaving those rows out moves the rate from {overall[level]:.1%} to {inside[level]:.1%}, "
             "so the model may mislead about cases with blanks."
         )
-        gappy = (each for each in columns if each.blank.sum() >= FEWEST_BLANKS)
+        gappy = (each for each in columns if each.blank.sum() >= FEWEST_BLANKS and not each.is_date)
         if worst := sorted(gappy, key=lambda each: -each.blank.sum())[:3]:
             swaps = listed(f"{_keeping_term(column)} for {spelled(column.name)}" for column in worst)
             notes.append(f"To keep such rows, give blanks a level of their own: write {swaps}.")

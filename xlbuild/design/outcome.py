@@ -1,25 +1,25 @@
 """The outcome as a number, and the weight that each row carries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from xlbuild.design.factors import Factor, Translator, is_condition
+from xlbuild.design.factors import Factor, Levels
+from xlbuild.design.naming import codes_of, find_level, split_levels
 from xlbuild.design.rows import Rows, Rule
 from xlbuild.design.syntax import Node
+from xlbuild.design.translator import Translator
 from xlbuild.errors import InputError, listed, quoted
-from xlbuild.formula import Expr, Floats, Kind
+from xlbuild.formula import Expr, Floats
 from xlbuild.formula.functions import AND, IF, INT, first_of
 from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import find, folded
+from xlbuild.reading.spelling import folded
 from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 MOST_LEVELS = 30
 _PLAIN_PAIRS = [("0", "1"), ("no", "yes"), ("false", "true")]
-
-Levels = Mapping[Level, Expr]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def binary_outcome(node: Node, translator: Translator, event: Level | None) -> O
             "or more need --model multinomial or --model ordered-logit. Or make two of them, as in "
             f"I({node.text} == {quoted(next(iter(levels)))}). If it counts events, give --trials."
         )
-    chosen = _event(factor.label, levels, event)
+    chosen = _event(factor, levels, event)
     (other,) = (level for level in levels if level != chosen)
     names = [as_text(other), as_text(chosen)]
     if factor.number is not None and chosen is True:
@@ -78,22 +78,23 @@ def unordered_outcome(node: Node, translator: Translator, base: Level | None) ->
     factor, levels = _levels(node, translator)
     if base is None:
         return _numbered(factor.label, levels)
-    chosen = find(base, levels, f"--base: the outcome {quoted(factor.label)} has no value")
+    chosen = find_level(base, levels, factor.column, f"--base: the outcome {quoted(factor.label)} has no value")
     return _numbered(factor.label, levels, base=list(levels).index(chosen))
 
 
-def ordered_outcome(node: Node, translator: Translator, order: Sequence[Level] | None) -> Outcome:
+def ordered_outcome(node: Node, translator: Translator, order: Sequence[Level] | str | None) -> Outcome:
     factor, levels = _levels(node, translator)
     name = quoted(factor.label)
     if order is None:
-        columns = [translator.rows.columns[each] for each in node.columns()]
-        if any((c.kind == Kind.TEXT and not c.is_ordered) or c.name in translator.merges for c in columns):
+        if not factor.is_ordered:
             raise InputError(
                 f"The outcome {name} has named levels, and the alphabet would put it in a wrong order. List "
                 f'{listed(map(quoted, levels), most=MOST_LEVELS)} from lowest to highest, as --order "A,B,C".'
             )
         return _numbered(factor.label, levels)
-    given = [find(level, levels, f"--order: the rows of the fit have no {name} of") for level in order]
+    order = split_levels(order, levels) if isinstance(order, str) else order
+    absent = f"--order: the rows of the fit have no {name} of"
+    given = [find_level(level, levels, factor.column, absent) for level in order]
     if twice := [level for position, level in enumerate(given) if level in given[:position]]:
         raise InputError(f"--order has {quoted(twice[0])} twice. Give each level once.")
     if missing := {level: test for level, test in levels.items() if level not in given}:
@@ -121,9 +122,8 @@ def count_rule(column: Column) -> Rule:
 
 
 def _levels(node: Node, translator: Translator) -> tuple[Factor, Levels]:
-    inner = node.arguments[0] if node.is_call("I") else node
-    as_it_is = is_condition(inner) or node.is_call("C", "factor", "cut")
-    factor = translator.factor(node if as_it_is else Node("call", "C", (inner,), node.text))
+    inner = node.inner
+    factor = translator.factor(node if inner.is_condition else Node("call", "C", (inner,), node.text))
     levels = factor.levels or {}
     if (truth := factor.number) is not None:
         levels = {level: test for level, test in levels.items() if (translator.rows.floats(truth) == level).any()}
@@ -151,13 +151,16 @@ def _census(levels: Levels, rows: Rows) -> str:
     return listed(f"{quoted(v)} ({f'row {at[0]}' if len(at) == 1 else f'{len(at):,} rows'})" for v, at in found.items())
 
 
-def _event(name: str, levels: Levels, event: Level | None) -> Level:
+def _event(factor: Factor, levels: Levels, event: Level | None) -> Level:
+    name, codes = factor.label, codes_of(factor.column)
     if event is not None:
-        return find(event, levels, f"--event: the outcome {quoted(name)} has no value")
+        return find_level(event, levels, factor.column, f"--event: the outcome {quoted(name)} has no value")
     by_spelling = {folded(level): level for level in levels}
-    for pair in _PLAIN_PAIRS:
-        if set(pair) == set(by_spelling):
-            return by_spelling[pair[1]]
+    by_code = {as_text(codes.get(level)): level for level in levels}
+    # Words and codes may disagree, as where 0 is labelled Yes.
+    events = {each[pair[1]] for each in (by_spelling, by_code) for pair in _PLAIN_PAIRS if set(pair) == set(each)}
+    if len(events) == 1:
+        return events.pop()
     first, second = map(quoted, levels)
     raise InputError(
         f"The outcome {quoted(name)} has the values {first} and {second}. Say which is the event, with "

@@ -1,7 +1,6 @@
 """The design matrix's columns: a labelled expression for each coefficient."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +9,19 @@ from itertools import product
 import numpy as np
 
 from xlbuild.cores import in_threads
-from xlbuild.design.factors import Factor, Translator
+from xlbuild.design.counters import ID_NAME
+from xlbuild.design.factors import Factor
+from xlbuild.design.labels import Labels
+from xlbuild.design.naming import differ_only_in_case, find_level
 from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
+from xlbuild.design.translator import Translator
 from xlbuild.errors import InputError, quoted, suggestion
 from xlbuild.formula import Expr, Floats, Kind, Literal
 from xlbuild.formula.functions import IF, multiplied
 from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import find, folded, spelled
+from xlbuild.reading.spelling import folded, spelled
 from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
@@ -28,8 +31,6 @@ TOO_MANY = (
     f"The model has more than {MOST_COLUMNS} coefficients, and Excel's Solver takes at most {MOST_COLUMNS} variables. "
     "Use fewer terms, or merge levels in a recipe."
 )
-
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|index|obs|rownames|row|unnamed: 0))|.*[a-z](ID|Id)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Variable:
     levels: Mapping[Level, Expr]  # each with its test, the reference first; none for a continuous number
     labels: Mapping[Level, str]
     step: tuple[str, Expr] | None = None  # a change to speak of, and its size, where only the sheet can tell
+    degrees: Sequence[tuple[str, Expr]] = ()  # a polynomial's numbers with their labels; `number` is the first
 
     @property
     def reference(self) -> Level:
@@ -77,30 +79,6 @@ class Predictor:
         return multiplied(part.expr for part in self.parts) if self.parts else Literal(1)
 
 
-class Labels:
-    """The recipe's readable names, found by a term's spelling whatever its spacing, case or I()."""
-
-    def __init__(self, labels: Mapping[str, str]) -> None:
-        self._given = {self._key(term): (term, label) for term, label in labels.items()}
-        self._asked: dict[str, str] = {}
-
-    def of(self, *spellings: str) -> str:
-        keys = [self._key(spelling) for spelling in spellings]
-        self._asked |= dict(zip(keys, spellings, strict=True))
-        return next((self._given[key][1] for key in keys if key in self._given), spellings[-1])
-
-    def require_all_used(self) -> None:
-        for key, (term, _) in self._given.items():
-            if key not in self._asked:
-                raise InputError(
-                    f"labels: the model has no term {quoted(term)}. {suggestion(term, self._asked.values())}"
-                )
-
-    @staticmethod
-    def _key(term: str) -> str:
-        return re.sub(r"^i\((.*)\)$", r"\1", re.sub(r"""[\s`"']""", "", folded(term)))
-
-
 def variables_of(
     terms: Sequence[Term], translator: Translator, references: Mapping[str, Level], labels: Labels
 ) -> dict[Node, Variable]:
@@ -131,13 +109,14 @@ def predictors_of(terms: Sequence[Term], variables: Mapping[Node, Variable], lab
             rest = set(term) - {node}
             contrast = rest in spanned or (bool(rest) and any(rest <= t for t in spanned[: terms.index(term)]))
             codings.append(_coding(variables[node], contrast))
-            if len(term) == 1 and len(codings[0]) > 1:
+            if len(term) == 1 and len(codings[0]) > 1 and variables[node].levels:
                 spanned.append(set())  # a full set of dummies stands in for the constant
         if len(predictors) + math.prod(map(len, codings)) > MOST_COLUMNS:
             raise InputError(TOO_MANY)
+        exactly = any(differ_only_in_case(variables[node].levels) for node in term)
         for parts in product(*reversed(codings)):  # the first factor varies fastest, as in R
             name = ":".join(part.label for part in parts[::-1]) or "Constant"
-            predictors.append(Predictor(name if len(parts) == 1 else labels.of(name), parts[::-1]))
+            predictors.append(Predictor(name if len(parts) == 1 else labels.of(name, exactly=exactly), parts[::-1]))
     return predictors
 
 
@@ -159,14 +138,17 @@ def _variable(node: Node, factor: Factor, reference: Level | None, labels: Label
     if factor.number is None and len(levels) < 2:
         only = "".join(map(quoted, levels))
         raise InputError(f"{quoted(factor.label)} is constant: it is {only} in every row of the fit. Leave it out.")
-    sign = " in " if node.is_call("cut") else " = "
+    sign = " in " if node.is_call("cut") and not node.option("labels") else " = "
+    exactly = differ_only_in_case(levels)
     spelled_levels = {
-        level: labels.of(*(each + sign + as_text(level) for each in (factor.label, name))) for level in levels
+        level: labels.of(*(each + sign + as_text(level) for each in (factor.label, name)), exactly=exactly)
+        for level in levels
     }
     if reference is not None:
-        first = find(reference, levels, f"{factor.label} has no level")
+        first = find_level(reference, levels, factor.column, f"{factor.label} has no level")
         levels = {first: levels[first], **levels}
-    return Variable(node, name, factor.number, levels, spelled_levels)
+    degrees = [(labels.of(f"{name} degree {n}"), each) for n, each in enumerate(factor.degrees, start=1)]
+    return Variable(node, name, factor.number, levels, spelled_levels, degrees=degrees)
 
 
 def _is_indicator(column: Column) -> bool:
@@ -174,7 +156,9 @@ def _is_indicator(column: Column) -> bool:
 
 
 def _coding(variable: Variable, contrast: bool) -> list[Part]:
-    if variable.number is not None and (contrast or not variable.levels or variable.node.kind == "column"):
+    if variable.degrees:
+        return [Part(variable, label, number) for label, number in variable.degrees]
+    if variable.number is not None and (contrast or not variable.node.inner.is_condition):
         return [Part(variable, variable.name, variable.number, 1 if variable.levels else None)]
     return [
         Part(variable, label, IF(variable.levels[level], 1, 0), level, contrast)
@@ -193,7 +177,7 @@ def _refuse_identifier(node: Node, factor: Factor, rows: Rows) -> None:
             f"{quoted(factor.label)} has {count:,} different values in {len(rows):,} rows, so it looks like an ID, "
             f"a date or free text, not a predictor. If they are numbers with a unit, remove it. {advice}"
         )
-    if node.kind == "column" and _ID_NAME.fullmatch(factor.label) and _all_differ(rows.columns[factor.label]):
+    if node.kind == "column" and ID_NAME.fullmatch(factor.label) and _all_differ(rows.columns[factor.label]):
         raise InputError(
             f"{quoted(factor.label)} is a different whole number in every row, so it looks like an ID, not a "
             f"predictor. {advice} To use it all the same, write I({name})."

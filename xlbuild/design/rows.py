@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from xlbuild.errors import InputError, counted, listed, quoted
 from xlbuild.formula import Expr, Floats, Values, evaluate_column, references
+from xlbuild.reading.dates import as_date
 from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
@@ -55,6 +56,13 @@ class Rows:
     def product(self, names: Iterable[str]) -> Floats:
         return math.prod((self.columns[name].values.numbers for name in names), start=np.ones(len(self)))
 
+    def filled(self, names: Iterable[str]) -> NDArray[np.bool_]:
+        """The rows with no blank in these columns."""
+        filled = np.ones(len(self), bool)
+        for name in names:
+            filled &= ~self.columns[name].blank
+        return filled
+
     def keeping(self, rules: Iterable[Rule]) -> NDArray[np.bool_]:
         kept = np.ones(len(self), bool)
         for rule in rules:
@@ -66,7 +74,7 @@ class Rows:
             if (broken := np.flatnonzero(~self.keeping([rule]))).size:
                 keys = {ref.key for ref in references(rule.holds)}
                 seen = [
-                    f"{column.name} is {'blank' if cell is None else quoted(cell)}"
+                    f"{column.name} is {'blank' if cell is None else quoted(shown(column, cell))}"
                     for column in self.columns.values()
                     if column.ref.key in keys
                     for cell in [column.values[broken[0]].item()]
@@ -75,3 +83,8 @@ class Rows:
                 raise InputError(
                     f"In {self.source}, row {self.numbers[broken[0]]}{others}, {listed(seen)}: {rule.complaint}"
                 )
+
+
+def shown(column: Column, value: Level) -> Level:
+    """A value as its user would write it, which for a date is not its number."""
+    return as_date(float(value)).isoformat() if column.is_date else value

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from xlbuild.design.holdout import holdout_note, unscorable_notes
 from xlbuild.design.inputs import Inputs
+from xlbuild.design.labels import Labels
 from xlbuild.design.outcome import Outcome
-from xlbuild.design.predictors import Labels, Predictor, Variable, design_matrix, predictors_of
+from xlbuild.design.predictors import Predictor, Variable, design_matrix, predictors_of
+from xlbuild.design.repeats import Repeat, find_repeats, notes_on, rules_of
 from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
@@ -28,7 +34,8 @@ class Study:
     held: Floats | None  # how much of each row's weight, or of 1, is held out of the fit
     outcome_inputs: Inputs
     case_inputs: Inputs  # what a new case needs
-    notes: list[str]  # on rows that were left out
+    notes: list[str]  # on all that was left out or learnt
+    repeats: Sequence[Repeat] = ()  # the dummies that are not among the predictors
 
     @cached_property
     def fit_inputs(self) -> Inputs:
@@ -43,10 +50,24 @@ class Study:
     def variables(self) -> dict[Node, Variable]:
         return {part.variable.node: part.variable for predictor in self.predictors for part in predictor.parts}
 
+    @cached_property
+    def all_predictors(self) -> list[Predictor]:
+        """As the formula makes them, with those that repeat others."""
+        predictors = list(self.predictors)
+        for repeat in self.repeats:
+            predictors.insert(repeat.position, repeat.predictor)
+        return predictors
+
+    @cached_property
+    def all_terms(self) -> dict[Term, list[Variable]]:
+        """With those of which every dummy repeats others."""
+        return {each.term: [part.variable for part in each.parts] for each in self.all_predictors}
+
     def name_of(self, term: Term) -> str:
-        labels = [predictor.label for predictor in self.predictors if predictor.term == term]
-        is_plain = all(self.variables[node].number is not None for node in term) and len(labels) == 1
-        return labels[0] if is_plain else ":".join(self.variables[node].name for node in term)
+        labels = [predictor.label for predictor in self.all_predictors if predictor.term == term]
+        variables = self.all_terms[term]
+        is_plain = all(each.number is not None for each in variables) and len(labels) == 1
+        return labels[0] if is_plain else ":".join(each.name for each in variables)
 
     @property
     def references(self) -> list[str]:
@@ -65,10 +86,7 @@ class Study:
     @cached_property
     def weights(self) -> Floats:
         """In the fit."""
-        whole = self.rows.product(self.frequencies)
-        if self.held is None:
-            return whole
-        return whole - self.held * self.rows.product(self.frequencies[-1:] if self.recipe.trials else [])
+        return weights_in_fit(self.rows, self.frequencies, self.held, self.recipe)
 
     @cached_property
     def counts(self) -> Floats:
@@ -76,11 +94,52 @@ class Study:
         return self.outcome.counts(self.rows, self.weights)
 
     def without(self, term: Term) -> Study:
-        """On the same rows."""
-        terms = [each for each in self.terms if each != term]
-        predictors = predictors_for(terms, self.variables, self.recipe, Labels(self.recipe.labels))
+        """On the same rows. A dummy that was left out comes back, since it may have repeated one of that term."""
+        terms = [each for each in self.all_terms if each != term]
+        variables = {variable.node: variable for each in self.all_terms.values() for variable in each}
+        predictors = predictors_for(terms, variables, self.recipe, Labels(self.recipe.labels))
         inputs = self.case_inputs.narrowed([node for each in terms for node in each])
-        return replace(self, predictors=predictors, case_inputs=inputs)
+        outdated = notes_on(self.repeats)
+        notes = [note for note in self.notes if note not in outdated]
+        return replace(self, predictors=predictors, case_inputs=inputs, notes=notes, repeats=())
+
+    def without_repeats(self) -> Study:
+        """Without the dummies that repeat others in the rows of the fit. Itself, if there are none."""
+        has_cutpoints = self.recipe.model.startswith("ordered")
+        repeats = find_repeats(self.predictors, self.design, self.weights, has_cutpoints)
+        if not 0 < len(repeats) < len(self.predictors):
+            return self
+        left_out = {repeat.predictor for repeat in repeats}
+        study = replace(
+            self,
+            predictors=[each for each in self.predictors if each not in left_out],
+            case_inputs=replace(self.case_inputs, combinations=rules_of(repeats)),
+            notes=self.notes + notes_on(repeats),
+            repeats=repeats,
+        )
+        return study._scorable()
+
+    def _scorable(self) -> Study:
+        """Without the held-out rows that have a combination of levels which the fit lacks."""
+        if self.held is None or (kept := self.rows.keeping(self.case_inputs.combinations)).all():
+            return self
+        rows, held = self.rows.taking(kept), self.held[kept]
+        notes = list(self.notes)
+        notes[notes.index(holdout_note(self.held, self.recipe))] = holdout_note(held, self.recipe)
+        return replace(
+            self,
+            rows=rows,
+            identifier=self.identifier and self.identifier.taking(kept),
+            held=held,
+            outcome_inputs=self.outcome_inputs.on(rows),
+            case_inputs=self.case_inputs.on(rows),
+            notes=notes + unscorable_notes(int(np.sum(~kept)), "a combination of levels"),
+        )
+
+
+def weights_in_fit(rows: Rows, frequencies: list[str], held: Floats | None, recipe: Recipe) -> Floats:
+    whole = rows.product(frequencies)
+    return whole if held is None else whole - held * rows.product(frequencies[-1:] if recipe.trials else [])
 
 
 def predictors_for(

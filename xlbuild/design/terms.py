@@ -1,6 +1,6 @@
-"""R's algebra of terms: + - * : ^ and the dot."""
+"""R's algebra of terms: + - * / : ^ and the dot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from xlbuild.design.syntax import Node, column
@@ -39,13 +39,18 @@ def expand(formula: Node, other_columns: Sequence[str]) -> list[Term]:
             for _ in range(int(node.arguments[1].value) - 1):
                 terms = _distinct(terms + _crossed(terms, base))
             return terms
+        if node.is_operator("/") and all(_names_columns(side) for side in node.arguments):
+            left, right = (single(argument) for argument in node.arguments)
+            return _distinct(left + _crossed([tuple(each for term in left for each in term)], right))
         if node.is_operator("^", "/"):
-            raise InputError(f"Outside I(), {node.text} is not arithmetic in a model formula. Write I({node.text}).")
+            raise InputError(_not_arithmetic(node))
+        _refuse_random_effect(node)
         if not node.columns():
             raise InputError(f"The term {node.text} uses no column. Put a name with spaces in backticks: `a name`.")
         return [(node,)]
 
-    if formula.kind == "operator" and any(a.is_operator("+") for a in formula.arguments) and _compares(formula):
+    _refuse_random_effect(formula)
+    if formula.is_condition and any(argument.is_operator("+") for argument in formula.arguments):
         raise InputError(f"It is not clear what {formula.text} compares. Put each comparison inside I().")
     terms = sorted(terms_of(formula, [()]), key=len)
     if not terms:
@@ -53,8 +58,44 @@ def expand(formula: Node, other_columns: Sequence[str]) -> list[Term]:
     return terms
 
 
-def _compares(node: Node) -> bool:
-    return not node.is_operator("+", "-", "*", ":", "^", "/")
+def refuse_ratios(formula: Node, is_number: Callable[[Node], bool]) -> None:
+    """To R a/b nests b within a. Whoever writes it of two numbers very likely means their ratio."""
+    for node in (each for each in _algebra(formula) if each.is_operator("/")):
+        if all(is_number(each) for each in _algebra(node) if not _joins_terms(each) and _names_columns(each)):
+            outer, inner = (f"({side.text})" if side.kind == "operator" else side.text for side in node.arguments)
+            raise InputError(f"{_not_arithmetic(node)} If you mean R's nesting, write {outer} + {outer}:{inner}.")
+
+
+def _algebra(node: Node) -> Iterator[Node]:
+    """The operators on terms, and the factors that they join."""
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting.extend(node.arguments if _joins_terms(node) else ())
+
+
+def _not_arithmetic(node: Node) -> str:
+    return f"Outside I(), {node.text} is not arithmetic in a model formula. Write I({node.text})."
+
+
+def _names_columns(node: Node) -> bool:
+    return any(each.kind in ("column", "dot") for each in node.walk())
+
+
+def _refuse_random_effect(node: Node) -> None:
+    """A bar is OR only before a condition, which no grouping is."""
+    if not node.is_operator("|") or (node.arguments[0].columns() and node.arguments[1].inner.is_condition):
+        return
+    group = " + ".join(f"C({column(name).text})" for name in node.arguments[1].columns()) or "C(group)"
+    either = f" For a logical OR, write I({node.text})." if node.arguments[0].columns() else ""
+    raise InputError(
+        f"({node.text}) is a random effect, which xlbuild does not fit. For a fixed effect of each group, "
+        f"write {group}.{either}"
+    )
+
+
+def _joins_terms(node: Node) -> bool:
+    return node.is_operator("+", "-", "*", ":", "^", "/")
 
 
 def _is_order(node: Node) -> bool:

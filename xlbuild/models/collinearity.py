@@ -12,6 +12,10 @@ from xlbuild.models.newton import standardised
 WORST_CONDITION = 4e10  # beyond it a spreadsheet's MINVERSE cannot be trusted to four digits
 
 
+class Singular(InputError):
+    """The rows cannot tell all of the coefficients apart."""
+
+
 def condition(information: Floats) -> float:
     unitless, _ = standardised(information)
     return float(np.linalg.cond(unitless)) if np.isfinite(unitless).all() else np.inf
@@ -22,9 +26,9 @@ def refuse_collinear(information: Floats, labels: Sequence[str], first_is_consta
     size = next(n for n in range(1, len(labels) + 1) if condition(information[:n, :n]) > WORST_CONDITION)
     culprit, leading = quoted(labels[size - 1]), information[:size, :size]
     if not np.isfinite(leading).all():
-        raise InputError(f"{culprit} is too large to calculate with. Divide it by a power of ten, or take its log.")
+        raise Singular(f"{culprit} is too large to calculate with. Divide it by a power of ten, or take its log.")
     if leading[-1, -1] == 0:
-        raise InputError(f"{culprit} is constant: it is 0 in every row of the fit. Leave it out, or merge levels.")
+        raise Singular(f"{culprit} is constant: it is 0 in every row of the fit. Leave it out, or merge levels.")
     strengths, directions = np.linalg.eigh(standardised(leading)[0])
     loads = np.abs(directions[:, 0])
     partners = [label for label, load in zip(labels[: size - 1], loads, strict=False) if load > 1e-4 * loads.max()]
@@ -32,8 +36,8 @@ def refuse_collinear(information: Floats, labels: Sequence[str], first_is_consta
     if first_is_constant and partners == [labels[0]]:
         fault = "is constant: it has the same value" if exact else "is nearly constant: it has almost the same value"
         advice = "Leave it out." if exact else "Subtract a typical value from it, as in I(year - 2000)."
-        raise InputError(f"{culprit} {fault} in every row of the fit, so it is collinear with the constant. {advice}")
-    raise InputError(
+        raise Singular(f"{culprit} {fault} in every row of the fit, so it is collinear with the constant. {advice}")
+    raise Singular(
         f"{culprit} is {'' if exact else 'nearly '}collinear with {listed(map(quoted, partners))}: it can be worked "
         "out from them, so their effects cannot be told apart. Leave one out"
         + (

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from xlbuild.design.predictors import Variable
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
+from xlbuild.formula.columns import over_columns
 from xlbuild.formula.functions import IF, SUM, SUMPRODUCT, TRANSPOSE
 from xlbuild.formula.values import as_text
 from xlbuild.sheets import names
@@ -30,8 +31,12 @@ def categories(fitted: Fitted) -> list[Category]:
 def _category(variable: Variable, fitted: Fitted) -> Category | None:
     study, (_, *others) = fitted.study, variable.levels
     dummies = {each.parts[0].level: k for k, each in enumerate(study.predictors) if each.term == (variable.node,)}
-    members: list[Expr] = [names.DESIGN[:, dummies[level]] for level in others if level in dummies]
-    if not members:  # it is only in interactions, so the raw column must tell
+    members: list[Expr] = [
+        # A dummy that repeats others is not in the design, so the raw columns must tell.
+        names.DESIGN[:, dummies[level]] if level in dummies else IF(names.ROW_WEIGHT > 0, over_columns(test), False)
+        for level, test in list(variable.levels.items())[1:]
+    ]
+    if not dummies:  # it is only in interactions
         column = study.rows.columns[variable.node.columns()[0]]
         if set(variable.levels) != set(column.levels) or len(variable.node.columns()) > 1:
             return None

@@ -25,7 +25,7 @@ from xlbuild.reading.table import Column
 from xlbuild.sheets import names
 from xlbuild.sheets.cases import add_cases, case_scope
 from xlbuild.sheets.families.family import Family
-from xlbuild.sheets.formats import PERCENT
+from xlbuild.sheets.formats import PERCENT, raw_format
 from xlbuild.sheets.grid import Form, Grid
 from xlbuild.sheets.names import defined
 from xlbuild.sheets.samples import Summary
@@ -65,7 +65,8 @@ def _add_points(grid: Grid, family: Family, case: dict[str, Ref], vary: Callable
     cells = {}
     for column in family.fitted.study.case_inputs.columns:
         first = case[column.ref.key][0, 0]
-        cells[column.ref.key] = grid.add(column.name, vary(column, IF(first.eq(""), "", first)), styles.FORMULA)
+        style = styles.FORMULA.showing(raw_format(column))
+        cells[column.ref.key] = grid.add(column.name, vary(column, IF(first.eq(""), "", first)), style)
     return add_cases(grid, family.fitted, family, _SCOPE, cells, None)
 
 
@@ -131,7 +132,7 @@ def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
     def strength(column: Column) -> tuple[bool, float, float]:
         """Of those that share a term, the one with the mildest outliers."""
         terms = (term for term in fitted.study.terms if any(column.name in node.columns() for node in term))
-        best, x = max(z[fitted.parameters_of(term)].max() for term in terms), column.values.numbers
+        best, x = max((z[fitted.parameters_of(term)].max() for term in terms), default=0), column.values.numbers
         return bool(((x != 0) & (x != 1)).any()), round(best, 6), x.std() / (np.ptp(x) or 1)
 
     return max(numbers, key=strength)

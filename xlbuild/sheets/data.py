@@ -9,6 +9,7 @@ from xlbuild.formula.functions import AND, COUNTA, IF, IFERROR, INT, OR, multipl
 from xlbuild.formula.values import pooled
 from xlbuild.reading.table import Column
 from xlbuild.sheets.families.family import Family
+from xlbuild.sheets.formats import raw_format
 from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header, show_status
 from xlbuild.sheets.grid import Grid
 from xlbuild.sheets.names import DATA_HEADER, HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
@@ -38,7 +39,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         grid.add(
             study.identifier.name,
             padded(study.identifier.values),
-            styles.LABEL.showing("@"),
+            styles.LABEL.showing(raw_format(study.identifier) if study.identifier.is_date else "@"),
             Ref(study.identifier.ref.key),
         )
     inputs = [
@@ -84,7 +85,8 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 def add_input(grid: Grid, column: Column, content: Content, inputs: Inputs, name: Ref | None = None) -> Ref:
     """Typed cells for a raw column, with a drop-down if it has levels."""
     # The text format keeps a level such as 1-2 or 007 as it is typed.
-    style = styles.INPUT.showing("@").aligned("left") if column.kind == Kind.TEXT else styles.INPUT
+    is_text = column.kind == Kind.TEXT
+    style = styles.INPUT.showing("@").aligned("left") if is_text else styles.INPUT.showing(raw_format(column))
     cells = grid.add(column.name, content, style, name)
     if column in inputs.listed:
         grid.sheet.validations.append((cells, column.levels_ref))

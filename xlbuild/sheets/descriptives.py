@@ -5,7 +5,7 @@ from xlbuild.formula.functions import SQRT
 from xlbuild.sheets import names
 from xlbuild.sheets.categories import add_counts, categories
 from xlbuild.sheets.families.family import Family
-from xlbuild.sheets.formats import DECIMAL, PERCENT, WHOLE
+from xlbuild.sheets.formats import DECIMAL, PERCENT, WHOLE, raw_format
 from xlbuild.sheets.frame import heading, or_unavailable, show_status
 from xlbuild.sheets.grid import Form
 from xlbuild.sheets.samples import Summary
@@ -23,6 +23,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     chart = _outcome(form, fitted)
     draw = form.room_for_charts()
     _numbers(form, fitted)
+    _dates(form, fitted)
     draw(chart, *_categories(form, fitted, family))
     sheet.least_widths |= {1: 26} | dict.fromkeys(range(2, 10), 14)
     show_status(sheet, columns=9)
@@ -72,6 +73,21 @@ def _numbers(form: Form, fitted: Fitted) -> None:
     for header, formulas in zip(_QUARTILES, zip(*quartiles, strict=True), strict=True):
         grid.figures(header, formulas, FITTING)
     grid.figures("Maximum", [each.highest for each in summaries], FITTING)
+
+
+def _dates(form: Form, fitted: Fitted) -> None:
+    if not (columns := fitted.study.case_inputs.dates):
+        return
+    summaries, formats = [Summary.of(column, fitted) for column in columns], set(map(raw_format, columns))
+    date = formats.pop() if len(formats) == 1 else "General"
+    form.section("The dates")
+    grid = form.grid(len(columns), table="dates")
+    grid.add("Variable", [column.name for column in columns], styles.LABEL)
+    grid.figures("Observations", [each.count for each in summaries], WHOLE)
+    grid.figures("Earliest", [each.lowest for each in summaries], date)
+    book, named = form.sheet.book, zip(summaries, columns, strict=True)
+    grid.figures("Median", [each.quantiles([0.5], column.name, fitted, book)[0] for each, column in named], date)
+    grid.figures("Latest", [each.highest for each in summaries], date)
 
 
 def _categories(form: Form, fitted: Fitted, family: Family) -> list[Chart]:

@@ -1,17 +1,22 @@
 """Which marginal effects a model has, and how each of them moves the predictors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from xlbuild.design.factors import BLANK_LEVEL
 from xlbuild.design.predictors import Part, Predictor, Variable
 from xlbuild.design.study import Study
+from xlbuild.design.translator import MISSING
 from xlbuild.formula import Expr, Kind, Literal, substitute
 from xlbuild.formula.calculus import ONE, derivative
 from xlbuild.formula.functions import multiplied
+from xlbuild.formula.values import as_text
 from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
+
+MOST_HIDDEN_LEVELS = 60
 
 Moved = dict[int, Expr | None]  # a formula for some of the predictors, by their positions. None is zero
 
@@ -22,6 +27,7 @@ class Slope:
 
     name: str
     derivatives: dict[int, Expr]
+    is_identified: bool = True
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Change:
     """A category's effects, with the predictors' values at each of its levels, the reference first."""
 
     levels: list[tuple[str, Moved]]
+    unidentified: Collection[int] = ()  # the places of levels at which the model knows nothing of some row
 
 
 def effects_of(study: Study) -> list[Slope | Change]:
@@ -46,7 +53,30 @@ def effects_of(study: Study) -> list[Slope | Change]:
         for column in columns if not variable.levels else ():
             if column not in found and not _has_levels(column, variables) and (slope := _slope(study, column)):
                 found[column] = slope
+    for column in study.case_inputs.columns:
+        is_hidden = column not in found and _is_hidden_category(column, variables)
+        if is_hidden and len((change := _distinct(study, _change(study, [], column))).levels) > 1:
+            found[column] = change
     return list(found.values())
+
+
+def _is_hidden_category(column: Column, variables: Sequence[Variable]) -> bool:
+    """Whether it has levels and is read only within numbers, as g is by ifelse(g == "a", x, 0)."""
+    readers = [each for each in variables if column.name in each.node.columns()]
+    if not readers or any(each.levels for each in readers):
+        return False
+    return len(column.levels) <= (2 if column.kind == Kind.NUMBER else MOST_HIDDEN_LEVELS)
+
+
+def _distinct(study: Study, change: Change) -> Change:
+    """Without the levels that the model takes for the same as the reference."""
+
+    def values(moved: Moved) -> list[bytes]:
+        return [study.rows.floats(each).tobytes() for each in moved.values() if each]
+
+    reference = values(change.levels[0][1])
+    kept = [n for n, (_, moved) in enumerate(change.levels) if not n or values(moved) != reference]
+    return Change([change.levels[n] for n in kept], [place for place, n in enumerate(kept) if n in change.unidentified])
 
 
 def _has_levels(column: Column, variables: Sequence[Variable]) -> bool:
@@ -59,17 +89,23 @@ def _slope(study: Study, column: Column) -> Slope | None:
     derivatives = {k: d for k, each in enumerate(study.predictors) if (d := derivative(each.expr, column.ref.key))}
     named = (each.name for each in study.variables.values() if each.node.kind == "column" and each.number is not None
              and each.node.value == column.name)  # fmt: skip
-    return Slope(next(named, column.name), derivatives) if derivatives else None
+    gaps = (derivative(repeat.gap, column.ref.key) for repeat in study.repeats)
+    is_identified = not any(study.rows.floats(gap)[study.weights > 0].any() for gap in gaps if gap)
+    return Slope(next(named, column.name), derivatives, is_identified) if derivatives else None
 
 
 def _change(study: Study, together: Sequence[Variable], column: Column | None) -> Change:
     others = [each for each in study.variables.values() if each not in together]
-    if not (column and _has_levels(column, together) and any(column.name in each.node.columns() for each in others)):
+    read = [name for each in together for name in each.node.columns()] + ([column.name] if column else [])
+    is_shared = column and any(column.name in each.node.columns() for each in others)
+    if together and not (column and is_shared and _has_levels(column, together)):
         column = None  # no other term reads it, so its own value does not matter
     settings = list(_settings(study, together, column))
-    levels = []
-    for position, (chosen, raw) in enumerate(settings):
-        differing = [each for each in together if chosen[each] != settings[0][0][each]]
+    levels, unidentified = [], []
+    for position, (row, chosen, raw) in enumerate(settings):
+        if not _is_identified(study, read, row):
+            unidentified.append(position)
+        differing = [each for each in together if chosen[each] != settings[0][1][each]]
         words = [_named(each, chosen[each]) for each in (differing if position else together)]
         moved: Moved = {
             k: _value(predictor, chosen, raw)
@@ -78,14 +114,29 @@ def _change(study: Study, together: Sequence[Variable], column: Column | None) -
                 p.variable in chosen or (column and column.name in p.variable.node.columns()) for p in predictor.parts
             )
         }
-        levels.append((" and ".join(words) or f"{column and column.name} = {next(iter(raw.values())).value}", moved))
-    return Change(levels)
+        value = as_text(column.values[row].item()) if column else ""
+        levels.append((" and ".join(words) or f"{column and column.name} = {value or BLANK_LEVEL}", moved))
+    return Change(levels, unidentified)
+
+
+def _is_identified(study: Study, names: Sequence[str], row: int) -> bool:
+    """Whether the model could still score every row of the fit, had each this row's values in these columns."""
+    inputs = study.case_inputs
+    in_branches = [rule for rules in inputs.other_rules.values() for rule in rules if rule.flag == MISSING]
+    raw = {study.rows.columns[name].ref.key: _value_at(study.rows.columns[name], row) for name in names}
+    tests = (substitute(rule.holds, raw) for rule in [*in_branches, *inputs.combinations])
+    return all((study.rows.floats(test)[study.weights > 0] == 1).all() for test in tests)
+
+
+def _value_at(column: Column, row: int) -> Literal:
+    value = column.values[row].item()
+    return Literal("" if value is None else value)
 
 
 def _settings(
     study: Study, together: Sequence[Variable], column: Column | None
-) -> Iterator[tuple[dict[Variable, Level], dict[str, Literal]]]:
-    """The combinations of levels that occur, and with each the raw value, if other terms read it."""
+) -> Iterator[tuple[int, dict[Variable, Level], dict[str, Literal]]]:
+    """The combinations of levels that occur, each with a row that has it, and the raw value if other terms read it."""
     codes = [sum(n * study.rows.floats(test) for n, test in enumerate(each.levels.values())) for each in together]
     key = np.zeros(len(study.rows))
     for code in [*codes, *([column.values.numbers] if column else [])]:
@@ -95,8 +146,7 @@ def _settings(
         chosen = {
             each: list(each.levels)[int(np.asarray(code)[row])] for each, code in zip(together, codes, strict=True)
         }
-        value = column.values[row].item() if column else None
-        yield chosen, {column.ref.key: Literal("" if value is None else value)} if column else {}
+        yield int(row), chosen, {column.ref.key: _value_at(column, row)} if column else {}
 
 
 def _named(variable: Variable, level: Level) -> str:

@@ -24,6 +24,7 @@ from xlbuild.xlsx import styles
 from xlbuild.xlsx.styles import FITTING
 
 NAME = "Margins"
+NOT_IDENTIFIED = "not identified by these rows"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class _Effect(NamedTuple):
     variable: str
     change: str
     subject: str
-    mean: int  # by its position
+    mean: int | None  # by its position; none if the effect is not identified
     less: int | None = None
 
 
@@ -70,31 +71,44 @@ def add_effects(form: Form, fitted: Fitted, family: Family) -> None:
     grid = Grid(sheet, HEADER_ROW, fitted.capacity, column=2)
     means: list[_Mean] = []
     effects: list[_Effect] = []
-    found, count = effects_of(fitted.study), len(family.subjects)
-    if any(isinstance(each, Slope) for each in found):
+    found = effects_of(fitted.study)
+    if any(isinstance(each, Slope) and each.is_identified for each in found):
         family.add_for_slopes(grid, MODEL, bends=True)
     for effect in found:
-        first = len(means)
-        if isinstance(effect, Slope):
+        if isinstance(effect, Change):
+            effects += _changes(grid, family, effect, means)
+        elif effect.is_identified:
+            effects += [_Effect(effect.name, "per unit", name, j) for j, name in enumerate(family.subjects, len(means))]
             means += _rates(grid, family, effect)
-            effects += [_Effect(effect.name, "per unit", name, first + j) for j, name in enumerate(family.subjects)]
-            continue
-        means += _levels(grid, family, effect)
-        (reference, _), *others = effect.levels
-        against = (
-            "1 against 0" if reference.endswith(" = 0") and others[0][0] == reference[:-4] else f"against {reference}"
-        )
-        effects += [
-            _Effect(label, against, name, first + count * level + j, first + j)
-            for (level, (label, _)), (j, name) in product(enumerate(others, start=1), enumerate(family.subjects))
-        ]
+        else:
+            effects += [_Effect(effect.name, NOT_IDENTIFIED, name, None) for name in family.subjects]
     table = Grid(sheet, HEADER_ROW, len(means))
     if grid.headed:  # or else Model has every column that is needed
         Grid(sheet, HEADER_ROW, grid.rows).count("No.")
         table = grid.beside(len(means), "The averages, and their gradients")
-    values, gradients = _averages(table, means)
+    averages = _averages(table, means) if means else []
     close_working_sheet(sheet)
-    _table(form, fitted, effects, values, gradients)
+    if any(each.mean is None for each in effects):
+        form.remark("An effect is not identified if it would give some row a combination of values that the fit lacks.")
+    if effects:
+        _table(form, fitted, effects, averages)
+    else:
+        form.remark("There are none, since each term moves only by steps. Write a step as a condition: I(x > 3).")
+
+
+def _changes(grid: Grid, family: Family, effect: Change, means: list[_Mean]) -> Iterator[_Effect]:
+    """Each level against the reference. The averages that this takes join `means`."""
+    (reference, _), *others = effect.levels
+    against = "1 against 0" if reference.endswith(" = 0") and others[0][0] == reference[:-4] else f"against {reference}"
+    known = [level for level in range(len(effect.levels)) if level not in effect.unidentified]
+    known = known if 0 in known and len(known) > 1 else []
+    first, count = len(means), len(family.subjects)
+    means += _levels(grid, family, [effect.levels[level] for level in known])
+    for (level, (label, _)), (j, name) in product(enumerate(others, start=1), enumerate(family.subjects)):
+        if level in known:
+            yield _Effect(label, against, name, first + count * known.index(level) + j, first + j)
+        else:
+            yield _Effect(label, NOT_IDENTIFIED, name, None)
 
 
 def _rates(grid: Grid, family: Family, effect: Slope) -> Iterator[_Mean]:
@@ -118,9 +132,9 @@ def _rates(grid: Grid, family: Family, effect: Slope) -> Iterator[_Mean]:
         yield _Mean(f"∂P({name}) / ∂{effect.name}", _mean(rate), _gradient(family, bends, moves, entry))
 
 
-def _levels(grid: Grid, family: Family, effect: Change) -> Iterator[_Mean]:
+def _levels(grid: Grid, family: Family, levels: list[tuple[str, Moved]]) -> Iterator[_Mean]:
     predictors = family.fitted.study.predictors
-    for label, formulas in effect.levels:
+    for label, formulas in levels:
         grid.sheet.put(grid.header_row - 2, grid.column, f"If {label}", styles.CAPTION)
         moved = _as_columns(grid, formulas, lambda k: predictors[k].label)
         scope = _Supposed(f"margins from column {grid.column}", moved=moved)
@@ -164,7 +178,8 @@ def _gradient(
     return [(each or Literal(0), sum(width for _, width in run)) for each, run in groupby(pieces, itemgetter(0))]
 
 
-def _averages(grid: Grid, means: list[_Mean]) -> tuple[Ref, list[Ref]]:
+def _averages(grid: Grid, means: list[_Mean]) -> list[tuple[Ref, Ref]]:
+    """Each one's value and gradient."""
     sheet, style = grid.sheet, styles.FORMULA.showing("0.000E+00")
     grid.add("Average of", [mean.label for mean in means], styles.LABEL)
     values = grid.figures("Value", [mean.value for mean in means], FITTING)
@@ -178,29 +193,39 @@ def _averages(grid: Grid, means: list[_Mean]) -> tuple[Ref, list[Ref]]:
             blocks.append(sheet.put(row, column, safe, style, (1, width)))
             column += width
         gradients.append(sheet.span(blocks))
-    return values, gradients
+    return [(values[row, 0], gradient) for row, gradient in enumerate(gradients)]
 
 
-def _table(form: Form, fitted: Fitted, effects: list[_Effect], values: Ref, gradients: list[Ref]) -> None:
-    def of(effect: _Effect, part: Callable[[int], Expr]) -> Expr:
-        return part(effect.mean) if effect.less is None else part(effect.mean) - part(effect.less)
+def _table(form: Form, fitted: Fitted, effects: list[_Effect], averages: list[tuple[Ref, Ref]]) -> None:
+    def formulas(effect: _Effect) -> tuple[Expr, Expr]:
+        """Its size and its standard error."""
+        if effect.mean is None:
+            return Literal(UNAVAILABLE), Literal(UNAVAILABLE)
+        value: Expr
+        gradient: Expr
+        value, gradient = averages[effect.mean]
+        if effect.less is not None:
+            value, gradient = value - averages[effect.less][0], gradient - averages[effect.less][1]
+        return value, SQRT(SUMPRODUCT(MMULT(gradient, names.COVARIANCE), gradient))
 
     grid = form.grid(len(effects), equations=True, table="marginal_effects")
     grid.count("No.")
     labels = [each.variable if fitted.is_binary else f"{each.subject}: {each.variable}" for each in effects]
     grid.add("Variable", labels, styles.LABEL)
-    changes = [of(each, lambda position: values[position, 0]) for each in effects]
+    changes, errors = zip(*map(formulas, effects), strict=True)
     effect = grid.figures("Effect", changes, FITTING, names.MARGINAL_EFFECTS)
     form.sheet.put(grid.header_row - 1, grid.column, "√(g C g′)", styles.EQUATION)
-    spreads = [SQRT(SUMPRODUCT(MMULT(g := of(each, gradients.__getitem__), names.COVARIANCE), g)) for each in effects]
-    spreads = [IF(ISNUMBER(effect[row, 0]), each, UNAVAILABLE) for row, each in enumerate(spreads)]
+    spreads = [IF(ISNUMBER(effect[row, 0]), each, UNAVAILABLE) for row, each in enumerate(errors)]
     error = grid.figures("Standard error", spreads, FITTING)
     grid.figure("p-value", 2 * NORMSDIST(-ABS(effect.each / error.each)), P_VALUE)
     limits = [(effect[row, 0], names.CRITICAL_VALUE * error[row, 0]) for row in range(grid.rows)]
     grid.figures("Lower limit", [middle - margin for middle, margin in limits], FITTING)
     grid.figures("Upper limit", [middle + margin for middle, margin in limits], FITTING)
     infinite = "none: some slope is infinite"
-    words = [IF(effect[row, 0].eq(UNAVAILABLE), infinite, each.change) for row, each in enumerate(effects)]
+    words = [
+        Literal(each.change) if each.mean is None else IF(effect[row, 0].eq(UNAVAILABLE), infinite, each.change)
+        for row, each in enumerate(effects)
+    ]
     if fitted.recipe.switches:
         words = [IF(error[row, 0].eq(0), "Switched off", each) for row, each in enumerate(words)]
     grid.sentences("Change", words, LAST_COLUMN)

@@ -11,7 +11,7 @@ from xlbuild.sheets.cases import add_cases, case_scope
 from xlbuild.sheets.data import add_input
 from xlbuild.sheets.families.family import NUMBER, Binary, Family, quadratic_forms
 from xlbuild.sheets.families.links import LARGEST_EXPONENT, Logistic
-from xlbuild.sheets.formats import DECIMAL, ODDS, PERCENT
+from xlbuild.sheets.formats import DECIMAL, ODDS, PERCENT, raw_format
 from xlbuild.sheets.frame import TEXT_HEADER, TIE, WITHHELD, heading, or_unavailable, show_status
 from xlbuild.sheets.grid import Form, Grid
 from xlbuild.sheets.model import most_likely
@@ -146,5 +146,6 @@ def _levels(form: Form, fitted: Fitted) -> None:
     form.section("The levels that the model knows", "The drop-downs offer these, and any other value is flagged.")
     for position, column in enumerate(columns, start=2):
         form.sheet.put(form.row, position, column.name, TEXT_HEADER)
-        form.sheet.put(form.row + 1, position, column.levels, styles.LABEL, (len(column.levels), 1), column.levels_ref)
+        style = styles.LABEL.showing(raw_format(column))
+        form.sheet.put(form.row + 1, position, column.levels, style, (len(column.levels), 1), column.levels_ref)
     form.row += 1 + max(len(column.levels) for column in columns)

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
+from xlbuild.design.arithmetic import to_base
 from xlbuild.design.predictors import Part, Predictor, Variable
 from xlbuild.design.study import Study
 from xlbuild.errors import listed
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Operand
-from xlbuild.formula.functions import ABS, EXP, FIXED, IF, LN, all_of, first_of, join
+from xlbuild.formula.functions import ABS, EXP, FIXED, IF, all_of, first_of, join
 from xlbuild.formula.values import as_text
 from xlbuild.sheets import names, switches
 from xlbuild.sheets.families.family import Binary, Family
@@ -26,7 +27,8 @@ def readings(fitted: Fitted, family: Family) -> list[Expr]:
     for group, subject in zip(family.equation_groups, _subjects(fitted), strict=True):
         for position, predictor in enumerate(study.predictors, start=group.start):
             tied = next(filter(None, (ties[part.variable] for part in predictor.parts if part.is_contrast)), [])
-            sentences.append(_unless_tied(_reading(predictor, position, subject, family), tied, fitted))
+            sentence = _caution(predictor, study) or _reading(predictor, position, subject, family)
+            sentences.append(_unless_tied(sentence, tied, fitted))
     if isinstance(family, Ordered):
         for position, level in enumerate(study.outcome.levels[:-1], start=family.width):
             chance = in_percent(family.link.cdf(names.COEFFICIENTS[0, position]))
@@ -44,12 +46,25 @@ def _subjects(fitted: Fitted) -> list[str]:
     return [f"{level} rather than {base}" for level in outcome.levels if level != base]
 
 
+def _caution(predictor: Predictor, study: Study) -> Expr | None:
+    """For a coefficient that means nothing by itself."""
+    repeats = [each for each in study.repeats if predictor in each.made_of and not each.is_reference]
+    if repeats and not predictor.is_constant:
+        left_out = listed((each.predictor.label for each in repeats), most=3)
+        return Literal(f"Its effect cannot be told apart from that of {left_out}, which the model leaves out.")
+    if any(len(part.variable.degrees) > 1 for part in predictor.parts):
+        return Literal("It cannot change while the other degrees stay the same, so read the marginal effect instead.")
+    return None
+
+
 def _reading(predictor: Predictor, position: int, subject: str, family: Family) -> Expr:
     study, has_odds = family.fitted.study, family.fitted.likelihood.has_odds_ratios
     b: Expr = names.COEFFICIENTS[0, position]
     changes = [part for part in predictor.parts if part.is_contrast]
     where = [part.label for part in predictor.parts if not part.is_contrast]
-    if not changes:
+    references = (each.predictor for each in study.repeats if each.is_reference)
+    reference = next((each for each in references if each.term == predictor.term), None)
+    if not changes and not reference:
         opening = f"Where {listed(where)} and every other term is 0" if where else "With every other term at 0"
         figure = join(IF(b < -_NEGLIGIBLE, "−", ""), FIXED(ABS(b), 3))
         chance: list[Operand] = (
@@ -58,10 +73,13 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         scale = f"the log-odds of {subject} are" if has_odds else f"the index for {subject} is"
         return join(f"{opening}, {scale} ", figure, *chance, ".")
 
-    wider = (term for term in study.terms if set(term) > set(predictor.term))
-    partners = dict.fromkeys(study.variables[node] for term in wider for node in term if node not in predictor.term)
+    wider = (variables for term, variables in study.all_terms.items() if set(term) > set(predictor.term))
+    partners = dict.fromkeys(each for variables in wider for each in variables if each.node not in predictor.term)
+    steps = [_step(part, study, is_alone=len(changes) == 1) for part in changes]
+    if reference:  # of a full set of cells, one was left out
+        steps, where = [(f"{listed(where)} (against {listed(p.label for p in reference.parts)})", None)], []
     where += [each.labels[each.reference] if each.number is None else f"{each.name} is 0" for each in partners]
-    (first, *others), sizes = zip(*(_step(part, study, is_alone=len(changes) == 1) for part in changes), strict=True)
+    (first, *others), sizes = zip(*steps, strict=True)
     for size in filter(None, sizes):
         b = b * size
     target = f"the odds of {subject}" if has_odds else f"the index for {subject}"
@@ -110,9 +128,11 @@ def _step(part: Part, study: Study, is_alone: bool) -> tuple[str, Operand | None
         return f"{part.label} (against {as_text(variable.reference)})", None
     if variable.levels:
         return part.label + " (1 against 0)" * (variable.node.kind == "column"), None
-    node = variable.node.arguments[0] if variable.node.is_call("I") else variable.node
-    if node.is_call("log"):
-        return f"a 10% increase in {node.arguments[0].text.replace('`', '')}", LN(1.1)
+    node = variable.node.inner
+    if node.is_call("log", "log2", "log10"):
+        return f"a 10% increase in {node.arguments[0].label}", to_base(Literal(1.1), node)
+    if node.is_call("scale", "standardize") and all(values == (True,) for _, values in node.options):
+        return f"an increase of one standard deviation in {node.arguments[0].label}", None
     # A unit, unless that is far too small or too large a step. In a product, two small steps would show nothing.
     spread = float(np.std(study.rows.floats(part.expr)))
     size = 1.0 if 0.25 <= spread < (300 if is_alone else 10) or not spread else 10.0 ** math.floor(math.log10(spread))

@@ -102,6 +102,8 @@ def _levels(form: Form, fitted: Fitted, family: Family) -> None:
     )
     if any(len(term) > 1 for term in fitted.study.terms):
         form.remark("An interaction adds points of its own, from the table above.")
+    if fitted.study.repeats:
+        form.remark("A level whose dummy was left out has no points of its own: they are among those that it repeats.")
     grid = form.grid(sum(len(each.levels) for each in found), equations=True, table="scorecard")
     counts, totals = add_counts(grid, found, family)
     grid.figure("Event rate", counts[:, 1].each / totals.each, "0.0%")

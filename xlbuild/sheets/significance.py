@@ -73,6 +73,8 @@ def add_joint_tests(form: Form, fitted: Fitted) -> None:
     form.section(
         "Does each predictor help?", "A Wald test that all its coefficients are zero, across dummies and equations."
     )
+    if any(repeat.made_of and not repeat.is_reference for repeat in fitted.study.repeats):
+        form.remark("A dummy that several predictors share is tested only with the first of them.")
     grid = form.grid(len(terms), table="joint_tests")
     number = grid.count("No.")
     predictors = grid.add("Predictor", [fitted.study.name_of(term) for term in terms], styles.LABEL)

@@ -18,6 +18,7 @@ from xlbuild.xlsx.styles import FITTING, Style
 PADDING = 3  # the indent, and room for a number to grow after an edit
 WIDEST, WIDEST_WRAPPED, TALLEST = 80, 26, 409
 LINES_BEFORE_WIDENING = 2
+DATE = "yyyy\\-mm\\-dd"  # as Excel writes it
 
 
 def fit_formats(sheet: Sheet, values: Mapping[str, Values]) -> None:
@@ -97,6 +98,8 @@ def _text_width(text: str, style: Style) -> float:
 
 
 def _number_width(cells: Values, number_format: str) -> int:
+    if number_format == DATE:
+        return len("2011-01-31")
     if number_format in ("General", "@") and np.count_nonzero(kinds := cells.distinct_kinds) == kinds.size:
         return 1
     numbers = cells.numbers_or(0)

@@ -12,6 +12,7 @@ from xlbuild.classroom.samples.single_file import DRAWN, POOL, Pool, looked_up
 from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.formula import Floats, Kind, Ref, Values
 from xlbuild.sheets import names
+from xlbuild.sheets.formats import raw_format
 from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header
 from xlbuild.sheets.grid import Grid
 from xlbuild.xlsx import styles
@@ -64,6 +65,8 @@ class Given:
         heading(sheet, "Data", f"This is your sample.{waiting} Do not change or sort it.")
         data, case = Grid(sheet, HEADER_ROW, size), Grid(book.sheets["Predict"], CASE_HEADER_ROW, 1)
 
+        formats = {column.ref.key: raw_format(column) for column in study.fit_inputs.columns}
+
         def add(grid: Grid, key: str, name: Ref, style: styles.Style | None = None) -> Ref:
             header, values = self._columns[key]
             row = DRAWN[:size, :].each if grid is data else DRAWN[size, 0]
@@ -72,7 +75,7 @@ class Given:
                 longest = max(map(len, values.texts), default=10)
                 grid.sheet.least_widths[grid.column] = min(longest + 4, 40)
             plain = styles.LABEL if (values.kinds == Kind.TEXT).any() else styles.FORMULA
-            return grid.add(header, content, style or plain, name)
+            return grid.add(header, content, style or plain.showing(formats[key]), name)
 
         data.count("No.", ours.ROW_NUMBER)
         add(data, names.SOURCE_ROW.key, names.SOURCE_ROW, styles.COUNTER)

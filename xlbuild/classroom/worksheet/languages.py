@@ -9,6 +9,8 @@ SEPARATORS = {
 FUNCTIONS = {
     "ABS": ("ABS", "ABS", "ABS"),
     "AND": ("UND", "ET", "Y"),
+    "DATE": ("DATUM", "DATE", "FECHA"),
+    "EXACT": ("IDENTISCH", "EXACT", "IGUAL"),
     "EXP": ("EXP", "EXP", "EXP"),
     "IF": ("WENN", "SI", "SI"),
     "INDEX": ("INDEX", "INDEX", "INDICE"),

@@ -2,7 +2,7 @@
 
 from xlbuild.errors import quoted
 from xlbuild.formula import Expr, Literal, Ref
-from xlbuild.formula.functions import IF, ROUND
+from xlbuild.formula.functions import DATE, EXACT, IF, ROUND
 from xlbuild.formula.nodes import NEGATE, Call
 
 _SIGNS = {"*": "×", "-": "−", "=": "is", "<>": "is not", "<=": "≤", ">=": "≥"}
@@ -22,8 +22,12 @@ def in_notation(expr: Expr, binding: int = -1) -> str:
             return key.partition(":")[2]
         case Call(function, (value, _)) if function is ROUND:  # only there to make programs agree
             return in_notation(value, binding)
+        case Call(function, (Literal(year), Literal(month), Literal(day))) if function is DATE:
+            return f"the date {year}-{month:02}-{day:02}"
+        case Call(function, (left, right)) if function is EXACT:
+            return bracketed(f"{in_notation(left)} is exactly {in_notation(right)}", 0)
         case Call(function, (test, yes, no)) if function is IF:
-            return bracketed(f"{in_notation(yes)} if {in_notation(test)}, otherwise {in_notation(no)}", -1)
+            return bracketed(f"{in_notation(yes, 0)} if {in_notation(test)}, otherwise {in_notation(no)}", -1)
         case Call(function, (value,)) if function is NEGATE:
             return bracketed(f"−{in_notation(value, 99)}", 0)
         case Call(function, (left, right)) if function.precedence is not None:

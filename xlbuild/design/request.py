@@ -1,0 +1,93 @@
+"""What a recipe asks of a table: its formula and conditions on the table's own names, and the columns they use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from xlbuild.design.conditions import read_condition
+from xlbuild.design.counters import counts_the_rows
+from xlbuild.design.holdout import read_holdout
+from xlbuild.design.parsing import parse
+from xlbuild.design.syntax import Node
+from xlbuild.design.terms import Term, expand
+from xlbuild.design.uses import uses_of
+from xlbuild.errors import InputError
+from xlbuild.reading.files import open_source
+from xlbuild.reading.table import Source, Table, Use
+from xlbuild.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    recipe: Recipe
+    left: Node
+    right: Node
+    dotted: list[str]  # the columns that a dot stands for
+    where: Node | None
+    split: float | Node | None  # the holdout's share or condition
+    frequencies: list[str]
+    identifier: str | None
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        if not self.left.columns():
+            raise InputError(
+                f"The outcome {self.left.text} is not a column. Put a name with spaces in backticks: `a name`."
+            )
+        terms = expand(self.right, self.dotted)
+        if any(self.left in term for term in terms):
+            raise InputError(f"The outcome {self.left.text} is also among the predictors. Take it out of them.")
+        return terms
+
+    @property
+    def factors(self) -> list[Node]:
+        return [node for term in self.terms for node in term]
+
+    @property
+    def splits(self) -> list[Node]:
+        """The holdout's condition, if it has one."""
+        return [self.split] if isinstance(self.split, Node) else []
+
+    @cached_property
+    def model_uses(self) -> dict[str, Use]:
+        """Of the columns that go with the rows of the fit. A condition never changes how the model reads one."""
+        uses = uses_of([self.left, *self.factors])
+        if self.recipe.order or self.recipe.base is not None:  # the outcome's levels may be such as 1, 2 and 3+
+            uses |= {name: Use.LEVELS for name in self.left.columns() if uses[name] is Use.ANY}
+        uses |= {name: Use.LEVELS for name in uses if name.casefold() in map(str.casefold, self.recipe.merge)}
+        return uses_of(self.splits) | uses | dict.fromkeys(self.frequencies, Use.COUNT)
+
+    @property
+    def uses(self) -> dict[str, Use]:
+        shown = {self.identifier: Use.NAME} if self.identifier else {}
+        return shown | uses_of([self.where] if self.where else []) | self.model_uses
+
+    def counters(self, table: Table) -> list[str]:
+        """The columns that are in the model only by the dot, and only number the rows."""
+        unnamed = {name for node in self.factors for name in node.columns()} - set(self.right.columns())
+        if table.is_stored:  # it holds no counter that was left out, unless a condition needs one
+            unnamed &= set(self.where.columns() if self.where else ())
+        has_trials = bool(self.recipe.trials)
+        found = [name for name, each in table.columns.items() if name in unnamed and counts_the_rows(each, has_trials)]
+        # Where there is no other predictor, it must have been meant as one.
+        return found if any(name not in found for node in self.factors for name in node.columns()) else []
+
+    def without(self, names: list[str]) -> Request:
+        return replace(self, dotted=[name for name in self.dotted if name not in names]) if names else self
+
+
+def open_request(recipe: Recipe, data: pd.DataFrame | Source | None) -> tuple[Request, Source]:
+    left, right = parse(recipe.formula)
+    where = None if recipe.where is None else read_condition(recipe.where, "--where")
+    split = None if recipe.holdout is None else read_holdout(recipe.holdout)
+    source = data if isinstance(data, Source) else open_source(recipe, data, left.columns() + right.columns())
+    left, right = left.renamed(source.resolve), right.renamed(source.resolve)
+    where = where and where.renamed(source.resolve)
+    split = split.renamed(source.resolve) if isinstance(split, Node) else split
+    frequencies = [source.resolve(name) for name in (recipe.weights, recipe.trials) if name]
+    identifier = source.resolve(recipe.id) if recipe.id else None
+    dotted = [name for name in source.names if name not in (*left.columns(), *frequencies, identifier)]
+    return Request(recipe, left, right, dotted, where, split, frequencies, identifier), source
