@@ -8,8 +8,8 @@ from xlbuild.recipe import Level
 
 LONGEST_SEQUENCE = 201
 
-# Where a column could stand, these are its name.
-_TRUTHS = {"T": True, "True": True, "F": False, "False": False}
+# Unlike TRUE and FALSE, these may be the names of columns.
+TRUTHS = {"T": True, "True": True, "F": False, "False": False}
 
 
 def constants(node: Node) -> list[Level]:
@@ -19,8 +19,8 @@ def constants(node: Node) -> list[Level]:
         return _sequence(node)
     if node.is_operator("-", "+") and len(node.arguments) == 1 and isinstance(node.arguments[0].value, float):
         return [-node.arguments[0].value if node.value == "-" else node.arguments[0].value]
-    if node.kind == "column" and node.value in _TRUTHS:
-        return [_TRUTHS[str(node.value)]]
+    if node.kind == "column" and node.value in TRUTHS:
+        return [TRUTHS[str(node.value)]]
     if node.kind != "constant":
         raise InputError(f"The formula needs a plain number or a quoted text in place of {node.text}.")
     return [node.value]

@@ -8,14 +8,16 @@ from functools import cached_property
 import pandas as pd
 
 from xlbuild.design.conditions import read_condition
+from xlbuild.design.constants import TRUTHS
 from xlbuild.design.counters import counts_the_rows
 from xlbuild.design.holdout import read_holdout
 from xlbuild.design.parsing import parse
-from xlbuild.design.syntax import Node
+from xlbuild.design.syntax import Node, column, constant
 from xlbuild.design.terms import Term, expand
 from xlbuild.design.uses import uses_of
 from xlbuild.errors import InputError
 from xlbuild.reading.files import open_source
+from xlbuild.reading.spelling import folded
 from xlbuild.reading.table import Source, Table, Use
 from xlbuild.recipe import Recipe
 
@@ -83,10 +85,15 @@ def open_request(recipe: Recipe, data: pd.DataFrame | Source | None) -> tuple[Re
     left, right = parse(recipe.formula)
     where = None if recipe.where is None else read_condition(recipe.where, "--where")
     split = None if recipe.holdout is None else read_holdout(recipe.holdout)
-    source = data if isinstance(data, Source) else open_source(recipe, data, left.columns() + right.columns())
-    left, right = left.renamed(source.resolve), right.renamed(source.resolve)
-    where = where and where.renamed(source.resolve)
-    split = split.renamed(source.resolve) if isinstance(split, Node) else split
+    names = left.columns() + [name for name in right.columns() if name not in TRUTHS]
+    source = data if isinstance(data, Source) else open_source(recipe, data, names)
+
+    def meaning(name: str) -> Node:
+        is_truth = name in TRUTHS and folded(name) not in map(folded, source.names)
+        return constant(TRUTHS[name]) if is_truth else column(source.resolve(name))
+
+    left, right, where = left.resolved(meaning), right.resolved(meaning), where and where.resolved(meaning)
+    split = split.resolved(meaning) if isinstance(split, Node) else split
     frequencies = [source.resolve(name) for name in (recipe.weights, recipe.trials) if name]
     identifier = source.resolve(recipe.id) if recipe.id else None
     dotted = [name for name in source.names if name not in (*left.columns(), *frequencies, identifier)]

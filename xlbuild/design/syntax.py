@@ -67,10 +67,11 @@ class Node:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(str(node.value) for node in self.walk() if node.kind == "column"))
 
-    def renamed(self, rename: Callable[[str], str]) -> Node:
+    def resolved(self, meaning: Callable[[str], Node]) -> Node:
+        """With what each name means in place of it."""
         if self.kind == "column":
-            return column(rename(str(self.value)))
-        return replace(self, arguments=tuple([argument.renamed(rename) for argument in self.arguments]))
+            return meaning(str(self.value))
+        return replace(self, arguments=tuple([argument.resolved(meaning) for argument in self.arguments]))
 
 
 def column(name: str) -> Node:
