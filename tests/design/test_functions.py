@@ -66,6 +66,7 @@ COLUMNS = {
     "owner/C(grade)": [OWNS, *((D.grade == grade) & owns for grade in (2, 3) for owns in (~OWNS, OWNS))],
     "I(kids == '3+') + I(kids %in% c(0, 2))": [D.kids == "3+", D.kids.isin(["0", "2"])],
     "I(day >= '2020-06-01') + I(day < as.Date('2020-02-29'))": [D.day >= "2020-06-01", D.day < "2020-02-29"],
+    "ifelse(age > 40, T, F) + I((grade > 1) == False)": [D.age > 40, D.grade == 1],
     "I(day - as.Date('2020-01-01'))": [np.arange(300)],
     "(age > 60 | owner == 'no') + I(grade - 1 || age < 30)": [(D.age > 60) | ~OWNS, (D.grade > 1) | (D.age < 30)],
 }
@@ -134,6 +135,12 @@ def test_a_blank_counts_only_in_the_branch_that_is_taken():
 def test_a_model_of_steps_alone_has_no_marginal_effect(tmp_path):
     xlbuild.fit(D, "default ~ ifelse(age > 40, 2, 5)").save(tmp_path / "a.xlsx")
     assert "moves only by steps" in Opened(tmp_path / "a.xlsx").text("Results")
+
+
+def test_a_point_of_the_curve_that_falls_on_a_break(tmp_path):
+    frame = D.assign(x=np.resize(np.arange(-24, 29) / 10, 300))  # halfway is 0.2, or a hair less
+    xlbuild.fit(frame, "default ~ cut(x, 2, right = F)").save(tmp_path / "a.xlsx")
+    assert check_workbook(tmp_path / "a.xlsx").passed
 
 
 def test_the_sentences(tmp_path):

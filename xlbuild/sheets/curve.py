@@ -8,9 +8,12 @@ from xlbuild.design.inputs import OK
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
+    ABS,
     IF,
     IFERROR,
     INDEX,
+    INT,
+    LN,
     MATCH,
     MAX,
     MIN,
@@ -93,7 +96,10 @@ def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]
 
     name = IFERROR(INDEX(variables, position, 1), "")
     start, end = INDEX(lowest, position, 1), INDEX(highest, position, 1)
-    x = grid.figure("The variable", start + (end - start) * (number.each - 1) / (POINTS - 1), FITTING)
+    spaced = start + (end - start) * (number.each - 1) / (POINTS - 1)
+    if _has_steps(numbers, fitted):  # a point may fall on a step, and programs must agree on its side
+        spaced = ROUND(spaced, 11 - INT(LN(MAX(ABS(start), ABS(end), 1e-9)) / LN(10)))
+    x = grid.figure("The variable", spaced, FITTING)
 
     def vary(column: Column, held: Expr) -> Expr:
         return IF(position.eq(numbers.index(column) + 1), x.each, held) if column in numbers else held
@@ -124,6 +130,12 @@ def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]
     place = choice.locate(sheet.book.places).address()
     title = numbers[0].name if len(numbers) == 1 else f"The variable chosen in {place}"
     return Chart(f"Probability of {fitted.event_name}", Axis(title), Axis("Probability", "0%"), series)
+
+
+def _has_steps(numbers: list[Column], fitted: Fitted) -> bool:
+    nodes = (each for node in fitted.study.variables for each in node.walk())
+    stepped = {name for node in nodes if node.is_condition or node.is_call("cut") for name in node.columns()}
+    return any(column.name in stepped for column in numbers)
 
 
 def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
