@@ -120,7 +120,7 @@ class Translator:
 
     def number(self, node: Node) -> Expr:
         if node.kind == "constant" and not isinstance(node.value, str) and math.isfinite(node.value):
-            return Literal(node.value)
+            return Literal(float(node.value))  # to a spreadsheet TRUE is not equal to 1
         if node.kind == "column":
             column = self.rows.columns[str(node.value)]
             if self.holds_text(node):
