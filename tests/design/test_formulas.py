@@ -169,6 +169,7 @@ ODD = LOANS.assign(
         ("default ~ age[1]", {}, 'does not allow "["'),
         ("default ~ age^2", {}, "Write I(age^2)"),
         ("default ~ loan/income", {}, "Write I(loan/income). If you mean R's nesting, write loan + loan:income"),
+        ("default ~ (loan - debt)/income", {}, "Write I((loan - debt)/income)"),
         ("default ~ owner + log(loan)/100", {}, "Write I(log(loan)/100)"),
         ("default ~ age + (1 | region)", {}, "(1 | region) is a random effect"),
         ("default ~ (age | region)", {}, "write C(region). For a logical OR, write I(age | region)"),

@@ -119,8 +119,8 @@ def _translator(request: Request, rows: Rows, merges: Merges, held: Floats | Non
 
 def _variables(request: Request, translator: Translator, labels: Labels) -> dict[Node, Variable]:
     variables = variables_of(request.terms, translator, request.recipe.reference, labels)
-    numbers = {node for node, each in variables.items() if each.number is not None and not node.inner.is_condition}
-    refuse_ratios(request.right, numbers.__contains__)
+    categories = {node for node, each in variables.items() if each.number is None or node.inner.is_condition}
+    refuse_ratios(request.right, categories)
     return variables
 
 

@@ -1,6 +1,6 @@
 """R's algebra of terms: + - * / : ^ and the dot."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
 from xlbuild.design.syntax import Node, column
@@ -58,10 +58,10 @@ def expand(formula: Node, other_columns: Sequence[str]) -> list[Term]:
     return terms
 
 
-def refuse_ratios(formula: Node, is_number: Callable[[Node], bool]) -> None:
+def refuse_ratios(formula: Node, categories: Collection[Node]) -> None:
     """To R a/b nests b within a. Whoever writes it of two numbers very likely means their ratio."""
     for node in (each for each in _algebra(formula) if each.is_operator("/")):
-        if all(is_number(each) for each in _algebra(node) if not _joins_terms(each) and _names_columns(each)):
+        if not any(each in categories for each in _algebra(node)):
             outer, inner = (f"({side.text})" if side.kind == "operator" else side.text for side in node.arguments)
             raise InputError(f"{_not_arithmetic(node)} If you mean R's nesting, write {outer} + {outer}:{inner}.")
 
