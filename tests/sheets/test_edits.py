@@ -46,6 +46,7 @@ def truth(frame):
         ("region", "N*", "Unknown level"),
         ("default", 2, "Unknown level"),
         ("Keep", "x", "Keep is not 1 or 0"),
+        ("Keep", None, "Keep is not 1 or 0"),
     ],
 )
 def test_a_typo_is_named_by_its_row(after, source, column, value, flag):

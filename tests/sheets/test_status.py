@@ -120,12 +120,24 @@ def test_a_number_typed_over_a_formula_is_named(model, tmp_path):
     xlbuild.fit(data_for(model, 40), "default ~ age + owner", model=model).save(path := tmp_path / "a.xlsx")
     stored = Opened(path).book
     places = [replace(stored.named(name), rows=1, columns=1) for name in ("Variances", "PValues", "Design", "Outcome")]
-    errors = [at for at, cell in stored.sheets["Results"].values.items() if cell == "Standard error"]
+    if stored.named("WeightDiagonal") is None:
+        places.append(replace(stored.named("WeightMatrix"), rows=1, columns=1))
+    results = stored.sheets["Results"].values
+    places += [Place("Results", row, 3) for (row, _), cell in results.items() if cell == "p-value of the model"]
+    errors = [at for at, cell in results.items() if cell == "Standard error"]
     for place in [*places, *(Place("Results", row + 1, column) for row, column in errors)]:
         book = Opened(edited(path, tmp_path / "b.xlsx", NEWTON, cells={place: 0.37}), "ironcalc")
         assert book["Status"].startswith(f"{place} ")
         assert book["AllChecksPass"] is False
         assert "Withheld" in book.text("Results")
+
+
+@pytest.mark.parametrize("spare_rows", [0, 5])
+def test_a_cleared_row_check_is_named(spare_rows, tmp_path):
+    xlbuild.fit(data_for("logit", 40), "default ~ age", spare_rows=spare_rows).save(path := tmp_path / "a.xlsx")
+    place = replace(Opened(path).book.named("RowCheck"), row=20, rows=1)
+    status = Opened(edited(path, tmp_path / "b.xlsx", NEWTON, cells={place: None}), "ironcalc")["Status"]
+    assert status.startswith(f"{place} " if spare_rows else "Data row 20: Its row check was cleared.")
 
 
 @pytest.mark.parametrize("engine", ["ironcalc", "libreoffice"])

@@ -38,7 +38,10 @@ def _in_words(sheet: StoredSheet, position: Position, read: Reader) -> str:
 
 
 def _differing(sheet: StoredSheet, book: StoredBook, read: Reader, precision: float) -> Iterator[Position]:
-    scales, precision = _scales(sheet), min(precision / _room(sheet, book), COARSEST_PRECISION)
+    scales, precision = (
+        _scales(sheet) | _trial_scales(sheet, book),
+        min(precision / _room(sheet, book), COARSEST_PRECISION),
+    )
     # Far from the maximum, the information may be much harder to invert than at it.
     relative = precision**0.5 if sheet.name in _ITERATED else precision
     least_scale = 1 if sheet.name in (residuals.NAME, validation.NAME) else 1e-3  # their figures have no units
@@ -60,6 +63,17 @@ def _room(sheet: StoredSheet, book: StoredBook) -> float:
         return 1
     leverages = (sheet.values.get(position) for position in positions(place))
     return min([1, *(abs(1 - each) for each in leverages if isinstance(each, float) and round(1 - each, 9))])
+
+
+def _trial_scales(sheet: StoredSheet, book: StoredBook) -> dict[Position, float]:
+    """A trial's coefficients and steps are judged against each other, and not against its log-likelihood."""
+    places = (book.named(name.key) for name in (names.TRIAL_COEFFICIENTS, names.TRIAL_STEPS))
+    cells = [at for place in places if place and place.sheet == sheet.name for at in positions(place)]
+    in_row: defaultdict[int, float] = defaultdict(lambda: 1)
+    for at in cells:
+        if isinstance(value := sheet.values.get(at), float):
+            in_row[at[0]] = max(in_row[at[0]], abs(value))
+    return {at: in_row[at[0]] for at in cells}
 
 
 def _scales(sheet: StoredSheet) -> dict[Position, float]:

@@ -36,7 +36,7 @@ NAME = "Audit"
 MISPLACED, TYPED_OVER = Ref("what is misplaced on Data"), Ref("what was typed over")
 
 _TABLES = ["coefficients", "confidence_limits", "marginal_effects", "fit", "global_tests", "joint_tests"]
-_TABLES += ["goodness_of_fit", "holdout_rates", "holdout_fit"]
+_TABLES += ["goodness_of_fit", "holdout_rates", "holdout_fit", "variance_inflation"]
 _FIGURES = (names.COEFFICIENTS, names.VARIANCES, names.STD_ERRORS, names.Z_VALUES, names.P_VALUES)
 _CLOSE, _VERY_CLOSE = 1e-6, 1e-10  # relative. Another program may have stored the value that is shown
 _PRINTED_ROWS = 60
@@ -92,11 +92,12 @@ def _rows(form: Form, fitted: Fitted) -> Expr:
     for column in [] if fitted.is_blank else fitted.study.fit_inputs.required:
         cells = Ref(column.ref.key)
         faults.append((book.places[cells.key], IF(names.ROW_CHECK.eq(OK), cells.eq("") * 1, 0)))
-    for block in book.leaves(*weights, names.OUTCOME, names.DESIGN):
-        assert isinstance(block.content, Expr)
-        cells = Ref(block.key)
-        differs = ABS(cells - over_columns(block.content)) > _VERY_CLOSE * MAX(MAX(cells), -MIN(cells))
-        faults.append((block.place, differs * 1))
+    if fitted.has_empty_rows and not fitted.is_blank:  # a row whose check is empty would pass for an empty row
+        is_filled = Ref(fitted.study.fit_inputs.columns[0].ref.key).ne("")
+        faults.append((book.places[names.ROW_CHECK.key], names.ROW_CHECK.eq("") * IFERROR(is_filled, True)))
+    faults += [(block.place, _differs(block)) for block in book.leaves(*weights, names.OUTCOME, names.DESIGN)]
+    for block in [] if fitted.is_binary else book.leaves(names.WEIGHT_MATRIX):  # a binary model's has an identity
+        faults.append((block.place, IFERROR(_differs(block), 0)))  # far from the maximum they may overflow
 
     form.section("Does every row follow from Data?")
     grid = form.grid(len(faults))
@@ -106,6 +107,12 @@ def _rows(form: Form, fitted: Fitted) -> Expr:
     at = MATCH(1, (row > 0) * 1, 0)
     advice = " no longer follows from Data: it was typed over, or a cell of Data was cut or inserted. Undo that."
     return join(INDEX(letters, at, 1), INDEX(row, at, 1), advice)
+
+
+def _differs(block: Block) -> Expr:
+    assert isinstance(block.content, Expr)
+    cells = Ref(block.key)
+    return (ABS(cells - over_columns(block.content)) > _VERY_CLOSE * MAX(MAX(cells), -MIN(cells))) * 1
 
 
 def _figures(form: Form) -> Expr:
@@ -134,7 +141,7 @@ def _figures(form: Form) -> Expr:
 
 def _watched(book: Book) -> Iterator[Ref]:
     """Rows and columns of formulas, but for the verdicts, which wait for this sheet."""
-    yield from _FIGURES
+    yield from (*_FIGURES, names.IN_SHORT)
     for _, column in (pair for table in _TABLES for pair in book.tables.get(table, ())):
         blocks = book.leaves(column)
         read = {ref.key for block in blocks for ref in block.reads}

@@ -63,7 +63,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.validations.append((keep, ("1", "0")))
     sheet.span([grid.headed[-1][0]], DATA_HEADER)
 
-    check = IF(IFERROR(OR(keep.eq(0), keep.eq(1)), False), check, "Keep is not 1 or 0")
+    check = IF(IFERROR(AND(keep.ne(""), OR(keep.eq(0), keep.eq(1))), False), check, "Keep is not 1 or 0")
     if fitted.has_empty_rows:
         check = IF(COUNTA(sheet.span(inputs).each_row).eq(0), "", check)
     state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each

@@ -9,6 +9,7 @@ def defined(name: str) -> Ref:
 
 # Data
 SOURCE_ROW = Ref("source row")
+IN_SHORT = Ref("the figures at the head of Results")
 DATA_HEADER = Ref("a header of Data")
 KEEP = defined("Keep")
 ROW_CHECK = defined("RowCheck")

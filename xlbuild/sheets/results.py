@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr
+from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
     COUNT,
     IF,
@@ -68,8 +68,9 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 
 def _in_short(form: Form, fitted: Fitted, has_slopes: bool) -> None:
     def key(label: str, figure: Expr, number_format: str, remark: Content) -> None:
-        form.add(label, figure, styles.KEY_RESULT.showing(number_format), remark=remark)
+        figures.append(form.add(label, figure, styles.KEY_RESULT.showing(number_format), remark=remark))
 
+    figures: list[Ref] = []
     form.section("In short")
     is_validated = "Validation" in form.sheet.book.sheets
     is_held_out = is_validated and fitted.study.held is not None
@@ -84,6 +85,7 @@ def _in_short(form: Form, fitted: Fitted, has_slopes: bool) -> None:
         key("AUC in the fit", names.AREA_UNDER_ROC, "0.000", "The model saw these rows, which flatters it.")
     elif fitted.is_binary and is_validated:
         key("Area under the ROC curve", names.AREA_UNDER_ROC, "0.000", coin)
+    form.sheet.span(figures, names.IN_SHORT)
     if is_held_out:
         form.remark(goodness.holdout_verdict(fitted))
     if fitted.recipe.select:

@@ -47,7 +47,7 @@ _FIRST_FAULT = Ref("first row with a fault")
 
 
 def _count_faults(form: Form, fitted: Fitted) -> Expr:
-    faulty = names.ROW_CHECK.ne(OK) * IFERROR(names.KEEP.ne(0), True)
+    faulty = names.ROW_CHECK.ne(OK) * IFERROR(1 - names.KEEP.eq(0) * names.KEEP.ne(""), 1)
     faulty = faulty * names.ROW_CHECK.ne("") if fitted.has_empty_rows else faulty
     form.add("Kept rows of Data that have a fault", SUMPRODUCT(faulty), styles.FORMULA.showing(WHOLE), _FAULTS)
     first = IF(_FAULTS > 0, MATCH(1, faulty, 0) + ROW(names.KEEP[0, 0]) - 1, "none")
@@ -90,11 +90,12 @@ def add_maximum_test(form: Form, fitted: Fitted, family: Family, python_coeffici
 def status_line(form: Form, identities_hold: Ref) -> Expr:
     source = form.sheet.book.address(names.COEFFICIENT_SOURCE)
     fault = INDEX(names.ROW_CHECK, _FIRST_FAULT - ROW(names.KEEP[0, 0]) + 1, 1)
+    reason = IF(fault.eq(""), "Its row check was cleared", fault)
     others = IF(_FAULTS > 1, join(" ", _FAULTS, " rows have faults."), "")
     broken = "A formula is broken. Undo the last change; to leave a row out, set its Keep to 0 and do not delete it."
     message = first_of(
         (MISPLACED.ne(""), MISPLACED),
-        (_FAULTS > 0, join("Data row ", _FIRST_FAULT, ": ", fault, ". Mend it, or set its Keep to 0.", others)),
+        (_FAULTS > 0, join("Data row ", _FIRST_FAULT, ": ", reason, ". Mend it, or set its Keep to 0.", others)),
         (TYPED_OVER.ne(""), TYPED_OVER),
         (NOT(ISNUMBER(names.LOG_LIKELIHOOD)), broken),
         (MIN(names.OUTCOME_COUNTS).eq(0), "No maximum: an outcome does not occur in the kept rows of Data."),
