@@ -6,7 +6,6 @@ from typing import Any, Literal
 import msgspec
 
 from xlbuild.errors import InputError
-from xlbuild.recipe import Level
 from xlbuild.textfile import read_bytes
 
 FORMAT = 3
@@ -41,7 +40,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     site: Site | None = None
     core: list[int] = []  # in a single file, the rows that every sample has
     pool: list[int] = []  # and all the rows that samples are drawn from, in the Pool sheet's order
-    base: Level | None = None  # of a multinomial outcome
+    amendments: dict[str, Any] = {}  # to an older release's recipe, which keep its model as it was
     students: list[Student] = []
 
     @property

@@ -49,8 +49,6 @@ def prepared_table(study: Study) -> Table:
 
 
 def population_of(manifest: Manifest, table: bytes) -> Population:
-    settings = {key: value for key, value in manifest.recipe.items() if key not in _READING}
-    if manifest.base is not None:
-        settings["base"] = manifest.base
+    settings = {key: value for key, value in manifest.recipe.items() if key not in _READING} | manifest.amendments
     whole = fit_recipe(whole_recipe(settings, None), stored.StoredSource(stored.from_bytes(table)))
     return Population(whole, manifest.seed, manifest.rows)

@@ -69,9 +69,9 @@ class Request:
 
     def counters(self, table: Table) -> list[str]:
         """The columns that are in the model only by the dot, and only number the rows."""
+        if table.is_stored:
+            return []
         unnamed = {name for node in self.factors for name in node.columns()} - set(self.right.columns())
-        if table.is_stored:  # it holds no counter that was left out, unless a condition needs one
-            unnamed &= set(self.where.columns() if self.where else ())
         has_trials = bool(self.recipe.trials)
         found = [name for name, each in table.columns.items() if name in unnamed and counts_the_rows(each, has_trials)]
         # Where there is no other predictor, it must have been meant as one.

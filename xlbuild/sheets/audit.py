@@ -37,7 +37,7 @@ MISPLACED, TYPED_OVER = Ref("what is misplaced on Data"), Ref("what was typed ov
 
 _TABLES = ["coefficients", "confidence_limits", "marginal_effects", "fit", "global_tests", "joint_tests"]
 _TABLES += ["goodness_of_fit", "holdout_rates", "holdout_fit", "variance_inflation"]
-_FIGURES = (names.COEFFICIENTS, names.VARIANCES, names.STD_ERRORS, names.Z_VALUES, names.P_VALUES)
+_FIGURES = (names.COEFFICIENTS, names.VARIANCES, names.STD_ERRORS, names.Z_VALUES, names.P_VALUES, names.IN_SHORT)
 _CLOSE, _VERY_CLOSE = 1e-6, 1e-10  # relative. Another program may have stored the value that is shown
 _PRINTED_ROWS = 60
 _ANYTHING = styles.FORMULA.showing("0.00000E+00")
@@ -141,7 +141,7 @@ def _figures(form: Form) -> Expr:
 
 def _watched(book: Book) -> Iterator[Ref]:
     """Rows and columns of formulas, but for the verdicts, which wait for this sheet."""
-    yield from (*_FIGURES, names.IN_SHORT)
+    yield from (each for each in _FIGURES if each.key in book.places)
     for _, column in (pair for table in _TABLES for pair in book.tables.get(table, ())):
         blocks = book.leaves(column)
         read = {ref.key for block in blocks for ref in block.reads}

@@ -1,8 +1,10 @@
 """Class folders of formats 1 and 2, which store no table: it is rebuilt round the rows that were handed out."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,6 +22,8 @@ from xlbuild.formula.values import as_text
 from xlbuild.reading import stored
 from xlbuild.reading.table import Column, Table, coded
 from xlbuild.textfile import digest, read_bytes
+
+_BARE_OR = re.compile(r"([~+*:] *)\(([^()]+\|[^()<>=]+)\)")
 
 
 def migrated(folder: Path, old: Manifest) -> tuple[Manifest, bytes]:
@@ -85,16 +89,23 @@ def _column(name: str, cells: list[Scalar]) -> Column:
 
 
 def _with_the_same_terms(old: Manifest, table: bytes, terms: list[Scalar]) -> tuple[Manifest, Population] | None:
-    """The default base of a multinomial outcome is its commonest level, which another table may change."""
-    with suppress(InputError):
-        population = population_of(old, table)
-        if [*population.whole.estimate.labels] == terms:
-            return old, population
-        for base in population.whole.study.outcome.levels if old.recipe.get("model") == "multinomial" else ():
-            population = population_of(manifest := replace(old, base=base), table)
+    for amendments in _amendments(old, table):
+        with suppress(InputError):
+            population = population_of(manifest := replace(old, amendments=amendments), table)
             if [*population.whole.estimate.labels] == terms:
                 return manifest, population
     return None
+
+
+def _amendments(old: Manifest, table: bytes) -> Iterator[dict[str, Any]]:
+    yield {}
+    # A bar between two columns was OR, and is now a random effect.
+    yield (with_or := {"formula": _BARE_OR.sub(r"\1I(\2)", old.recipe["formula"])})
+    # The default base of a multinomial outcome is its commonest level, which another table may change.
+    if old.recipe.get("model") == "multinomial":
+        with suppress(InputError):
+            levels = population_of(replace(old, amendments=with_or), table).whole.study.outcome.levels
+            yield from ({"base": level} | each for level in levels for each in ({}, with_or))
 
 
 def _pinned(student: Student, book: HandedOut | None, population: Population, position: Mapping[int, int]) -> Student:

@@ -6,13 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from xlbuild.classroom.samples.chance import Positions, shuffled, uniform
-from xlbuild.design.inputs import Inputs
 from xlbuild.design.predictors import design_matrix
 from xlbuild.design.rows import Rows
 from xlbuild.errors import InputError, quoted
 from xlbuild.fitted import Fitted, fit_study
 from xlbuild.formula import Floats, Values
-from xlbuild.reading.table import Column
 
 MOST_DRAWS = 200
 MOST_MIXTURES = 20
@@ -66,20 +64,12 @@ class Population:
     def fit(self, positions: Positions) -> Fitted:
         """With the whole file's terms, levels and base, so that every worksheet has the same layout."""
         study = self.whole.study
-        columns = {name: _taking(column, positions) for name, column in study.rows.columns.items()}
-
-        def narrowed(inputs: Inputs) -> Inputs:
-            lists = (inputs.columns, inputs.required, inputs.listed)
-            used, required, listed = ([columns[column.name] for column in each] for each in lists)
-            return replace(inputs, columns=used, required=required, listed=listed)
-
-        study = replace(
-            study,
-            rows=replace(study.rows, numbers=study.rows.numbers[positions], columns=columns),
-            identifier=None,
-            outcome_inputs=narrowed(study.outcome_inputs),
-            case_inputs=narrowed(study.case_inputs),
-        )
+        columns = {
+            name: replace(column, values=column.values[positions]) for name, column in study.rows.columns.items()
+        }
+        rows = replace(study.rows, numbers=study.rows.numbers[positions], columns=columns)
+        outcome_inputs, case_inputs = study.outcome_inputs.on(rows), study.case_inputs.on(rows)
+        study = replace(study, rows=rows, identifier=None, outcome_inputs=outcome_inputs, case_inputs=case_inputs)
         if not study.counts.all():
             raise InputError(f"The outcome {quoted(study.outcome.levels[study.counts.argmin()])} does not occur.")
         return fit_study(study)
@@ -97,7 +87,3 @@ class Population:
         """A sample that no student has. Worksheets are laid out on it, and marked on it."""
         label = "\0reference"
         return self.sample(label, *self.first_fit(label))
-
-
-def _taking(column: Column, positions: Positions) -> Column:
-    return replace(column, values=column.values[positions])

@@ -97,14 +97,17 @@ class Pool:
         grid.add("Row of the pool", drawn, styles.FORMULA, DRAWN)
         repeat_header(sheet, columns=0)
 
-    def describe(self, sheet: Sheet, columns: dict[str, tuple[str, Values]]) -> dict[str, Ref]:
+    def describe(self, sheet: Sheet, columns: dict[str, tuple[str, Values]], formats: dict[str, str]) -> dict[str, Ref]:
         """`columns` has a header and the whole file's values for each key."""
         self.describe_draw(sheet.book)
         heading(sheet, "The pool", "Every student's sample is drawn from these rows. Leave them as they are.")
         grid = Grid(sheet, HEADER_ROW, len(self.rows), column=2)
         repeat_header(sheet, columns=0)
         sheet.printed = Place(POOL, 1, 1, 50, 1 + len(columns))
-        return {key: grid.add(header, values[self.rows], styles.RECORD) for key, (header, values) in columns.items()}
+        return {
+            key: grid.add(header, values[self.rows], styles.RECORD.showing(formats.get(key, "General")))
+            for key, (header, values) in columns.items()
+        }
 
 
 def looked_up(column: Ref, row: Expr) -> Expr:

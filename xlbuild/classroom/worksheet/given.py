@@ -59,13 +59,12 @@ class Given:
     def describe(self, book: Book, solved: Solved) -> None:
         """Typed cells are left empty, for `values` to fill."""
         study, size = self.population.whole.study, self.population.sample_size
-        pooled = self.pool.describe(book.sheets[POOL], self._columns) if self.pool else {}
+        formats = {column.ref.key: raw_format(column) for column in study.fit_inputs.columns}
+        pooled = self.pool.describe(book.sheets[POOL], self._columns, formats) if self.pool else {}
         sheet = book.sheets["Data"]
         waiting = " It appears once you have typed your ID on the Guide." if self.pool else ""
         heading(sheet, "Data", f"This is your sample.{waiting} Do not change or sort it.")
         data, case = Grid(sheet, HEADER_ROW, size), Grid(book.sheets["Predict"], CASE_HEADER_ROW, 1)
-
-        formats = {column.ref.key: raw_format(column) for column in study.fit_inputs.columns}
 
         def add(grid: Grid, key: str, name: Ref, style: styles.Style | None = None) -> Ref:
             header, values = self._columns[key]
