@@ -77,7 +77,7 @@ def test_classes_too_rare_for_an_equation(tmp_path, capsys):
         ("german_noheader.csv", "class ~ .", "seems to have no header"),
         ("german_noheader.csv", "A11 ~ .", "seems to have no header"),
         ("titanic3.csv", "survived ~ name + sex", "free text"),
-        ("taiwan_credit_default.csv", "`default payment next month` ~ .", '"ID" is a different whole number'),
+        ("taiwan_credit_default.csv", "`default payment next month` ~ ID + AGE", '"ID" is a different whole number'),
     ],
 )
 def test_refusals(file, formula, words, tmp_path, capsys):

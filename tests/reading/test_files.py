@@ -75,6 +75,11 @@ def test_text_files(tmp_path, spelling):
     assert_clean(fit(tmp_path, SPELLINGS[spelling]))
 
 
+def test_years_may_be_headers(tmp_path):
+    wide = LOANS[["default", "age", "income", "loan"]].set_axis(["2020", "2021", "2022", "2023"], axis="columns")
+    assert fit(tmp_path, csv(wide), "`2020` ~ `2021`").observations == len(LOANS)
+
+
 def test_names_match_in_any_case(tmp_path):
     result = fit(tmp_path, csv(LOANS.rename(columns=str.upper)))
     assert result.log_likelihood == xlbuild.fit(LOANS, FORMULA).log_likelihood
@@ -151,10 +156,12 @@ def test_blanks(tmp_path, column, blank):
 
 
 def test_a_total_row_is_not_one_more_group(tmp_path):
-    groups = "group,dose,events,trials\na,1,2,10\nb,2,5,10\nc,3,9,10\n"
-    plain, totalled = (fit(tmp_path, groups + foot, "events ~ dose", trials="trials") for foot in ("", "Total,6,16,30"))
+    groups = "group,dose,events,trials\na,1,2,10\nb,2,5,10\nc,3,9,10\nd,5,8,10\n"
+    plain, totalled = (
+        fit(tmp_path, groups + foot, "events ~ dose", trials="trials") for foot in ("", "Total,11,24,40")
+    )
     assert totalled.log_likelihood == plain.log_likelihood
-    assert fit(tmp_path, groups + "Average,4,5,10", "events ~ dose", trials="trials").observations == 40
+    assert fit(tmp_path, groups + "Average,4,5,10", "events ~ dose", trials="trials").observations == 50
 
 
 def test_none_and_unknown_are_levels(tmp_path):

@@ -89,6 +89,57 @@ def test_values_that_repeat_summarise_nothing(column):
     assert xlbuild.fit(frame, "region ~ 0 + year", model="multinomial").observations == len(LOANS)
 
 
+CELLS = "F,young,412,101\nF,old,611,282\nM,young,530,170\nM,old,265,95\n"
+COUNTS = "A,yes,51\nA,no,39\nB,yes,32\nB,no,18\n"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        CELLS + "F,All,1023,383\nM,All,795,265\nAll,All,1818,648\n",
+        CELLS + "F,Both,1023,383\nM,Both,795,265\nBoth,young,942,271\nBoth,old,876,377\nBoth,Both,1818,648\n",
+        CELLS + "Women,,1023,383\nMen,,795,265\n",
+        CELLS.replace("M,young", "F,sum,1023,383\nM,young") + "Total,,1818,648\n",
+        "Total,,1818,648\n" + CELLS + "Total,,1818,648\n",
+        CELLS + "Average,,455,162\n",
+    ],
+)
+def test_the_margins_of_a_small_table_of_trials(tmp_path, rows):
+    (path := tmp_path / "table.csv").write_text(f"sex,band,n,events\n{rows}")
+    try:
+        result = xlbuild.fit(path, "events ~ 1", trials="n")
+    except xlbuild.InputError:
+        result = xlbuild.fit(path, "events ~ 1", trials="n", **answers(path, "events ~ 1", trials="n")[0])
+    assert result.observations == 1818
+
+
+@pytest.mark.parametrize(
+    "rows", [COUNTS + "Total,yes,83\nTotal,no,57\n", COUNTS.replace("B,yes", "A,Total,90\nB,yes") + "B,Total,50\n"]
+)
+def test_the_margins_of_a_table_of_frequencies(tmp_path, rows):
+    (path := tmp_path / "table.csv").write_text(f"group,y,count\n{rows}")
+    leave, _ = answers(path, "y ~ group", weights="count")
+    assert xlbuild.fit(path, "y ~ group", weights="count", **leave).observations == 140
+
+
+def test_an_arm_twice_the_size_of_two_others_is_not_dropped(tmp_path):
+    (path := tmp_path / "arms.csv").write_text("arm,n,events\nLow,150,32\nHigh,150,29\nPlacebo,300,61\n")
+    _, keep = answers(path, "events ~ arm", trials="n")
+    assert xlbuild.fit(path, "events ~ arm", trials="n", **keep).observations == 600
+
+
+@pytest.mark.parametrize("note", ["Source: ONS, 2021", "Data from Smith et al., 2019", "Source:,World Bank"])
+def test_a_note_with_a_comma(tmp_path, note):
+    (path := tmp_path / "loans.csv").write_text(LOANS.to_csv(index=False) + note, encoding="utf-8")
+    assert figures(xlbuild.fit(path, FORMULA)) == truth()
+
+
+def test_a_list_of_negative_codes_on_the_command_line(tmp_path, capsys):
+    path = saved(tmp_path, LOANS.assign(age=[-999, "refused", *LOANS.age[2:]]))
+    assert run("build", path, FORMULA, "--missing", "-999,refused", "-o", tmp_path / "m.xlsx") == 0
+    assert "2 of 120 rows left out" in capsys.readouterr().out
+
+
 def test_skip_names_rows_and_ranges(tmp_path):
     assert figures(xlbuild.fit(saved(tmp_path, LOANS), FORMULA, skip="2,119-121")) == truth(LOANS[1:-3])
 
@@ -104,6 +155,7 @@ def recoded(codes):
         (["CO", "Co", "N", "O"], "aabc"),
         (["1", "1-", "2", "3"], [1, -1, 2, 3]),
         (["01", "001", "2", "3"], [1, 1, 2, 3]),
+        (["1.1", "1.10", "2", "3"], [1.1, 1.1, 2, 3]),
     ],
 )
 def test_spellings_that_may_be_meant(tmp_path, codes, merged):
@@ -118,7 +170,7 @@ def test_na_among_short_codes(tmp_path):
     assert figures(xlbuild.fit(path, FORMULA, **blank)) == truth(frame[frame.region != "NA"])
 
 
-@pytest.mark.parametrize("code", [-999, -9, 999, 9999])
+@pytest.mark.parametrize("code", [-999, -9, -1, -32768, 999, 9999])
 def test_a_code_far_from_every_value(tmp_path, code):
     frame = LOANS.assign(age=LOANS.age.mask(LOANS.index % 9 == 0, code))
     blank, number = answers(path := saved(tmp_path, frame))
@@ -153,6 +205,7 @@ def test_labels_and_declared_missing_values(tmp_path, extension):
     )
     result = xlbuild.fit(path, FORMULA)
     assert figures(result) == truth(LOANS[5:])
+    assert figures(xlbuild.fit(path, FORMULA, missing="region=East")) == truth(LOANS[5:].query("region != 'East'"))
     assert [label for label in result.coefficients.index if "=" in label] == [
         f"region = {labels[n]}" for n in (2, 3, 4)
     ]

@@ -169,7 +169,7 @@ def test_the_sentences():
     assert said["income"].startswith(f"An increase of 100 in income {moves(100 * b['income'])}")
     assert said["log(loan)"].startswith(f"A 10% increase in loan {moves(np.log(1.1) * b['log(loan)'])}")
     assert said["region = North"].startswith(f"region = North (against East) {moves(b['region = North'])}")
-    assert said["A large loan"].startswith(f"With log(loan) held the same, A large loan {moves(b['A large loan'])}")
+    assert said["A large loan"].startswith(f"Beyond the effect of log(loan), A large loan {moves(b['A large loan'])}")
     ratio = moves(10 * b["age:owner = yes"], "the odds ratio for an increase of 10 in age")
     assert said["age:owner = yes"].startswith(f"owner = yes (against no) {ratio}")
     assert (said.str.endswith("may be chance.") == (fit.coefficients.p_value >= 0.05)).iloc[1:].all()

@@ -246,7 +246,7 @@ def test_the_binned_auc_of_scores_in_tight_clusters():
     a, x = random.integers(0, 4, 6000), random.lognormal(size=6000)
     y = (random.logistic(size=6000) < a / 2 + 0.7 * np.log(x) - 1) * 1
     x[:2], y[:2] = 9999999, [0, 1]  # a code for "missing", which shrinks the slope
-    fit = xlbuild.fit(frame := pd.DataFrame({"a": a, "x": x, "y": y}), "y ~ a + x")
+    fit = xlbuild.fit(frame := pd.DataFrame({"a": a, "x": x, "y": y}), "y ~ a + x", missing="x=")
     assert fit.tables["accuracy"].iloc[0, 0] == pytest.approx(auc(y, fit.predict(frame)), abs=1e-4)
 
 

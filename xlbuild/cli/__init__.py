@@ -9,11 +9,22 @@ from xlbuild.cli.arguments import BAD_INPUT, INTERRUPTED
 from xlbuild.errors import InputError, quoted
 
 
+def _with_codes_attached(words: list[str]) -> list[str]:
+    """argparse would take the value in `--missing -999,refused` for a flag."""
+    joined: list[str] = []
+    for word in words:
+        if joined[-1:] == ["--missing"] and not word.startswith("--"):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def main(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # for a console that lacks a label's letters, or a name that is not text
             stream.reconfigure(errors="replace")
-    arguments, extra = _parser().parse_known_args(words)
+    arguments, extra = _parser().parse_known_args(_with_codes_attached(words))
     try:
         if extra:
             raise InputError(f"{quoted(' '.join(extra))} is not understood. Put a formula in quotes, or see --help.")

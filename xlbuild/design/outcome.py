@@ -48,7 +48,8 @@ def binary_outcome(node: Node, translator: Translator, event: Level | None) -> O
         raise InputError(
             f"The outcome {quoted(factor.label)} has {len(levels)} values: {_census(levels, translator.rows)}. Three "
             "or more need --model multinomial or --model ordered-logit. Or make two of them, as in "
-            f"I({node.text} == {quoted(next(iter(levels)))}). If it counts events, give --trials."
+            f"I({node.text} == {quoted(next(iter(levels)))}). If it counts events, give --trials. "
+            "Name any row that is no case with --skip."
         )
     chosen = _event(factor, levels, event)
     (other,) = (level for level in levels if level != chosen)

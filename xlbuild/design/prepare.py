@@ -109,7 +109,10 @@ def _wanted_rows(request: Request, table: Table) -> tuple[Rows, NDArray[np.bool_
     rows = replace(whole, columns={name: each for name, each in table.columns.items() if name in request.model_uses})
     if request.where is None:
         return rows, np.ones(len(rows), bool), []
-    kept, note = rows_where(request.where, whole)
+    try:
+        kept, note = rows_where(request.where, whole)
+    except InputError as error:  # it may name the label of a row that was passed over
+        raise InputError(" ".join([str(error), *table.notes])) from error
     return rows.taking(kept), kept, [note]
 
 

@@ -47,13 +47,12 @@ def doubtful_levels(numbers: Mapping[str, float]) -> Pair | None:
 
 
 def doubtful_numbers(numbers: Mapping[str, float]) -> Pair | None:
-    """In a column that is not said to hold levels: 01 beside 001, or a few grades such as 1 and 1-."""
-    whole = [text for text in numbers if re.fullmatch(r"\d+-?", text)]
-    if len(whole) < len(numbers):
+    """In a column that is not said to hold levels, but has few: 01 beside 001, 1.1 beside 1.10, or 1 beside 1-."""
+    if len(numbers) > MOST_GRADES or not all(re.fullmatch(r"\d+(-|\.\d+)?", text) for text in numbers):
         return None
-    if len(whole) <= MOST_GRADES and (grade := next((t for t in whole if t[-1] == "-" and t[:-1] in numbers), None)):
-        return grade[:-1], grade
-    return doubtful_levels(numbers) if len(whole) <= MOST_GRADES else None
+    pairs = [(text[:-1], text) for text in numbers if text[-1] == "-" and text[:-1] in numbers]
+    pairs += [(a, b) for a, b, *_ in _alike(numbers, numbers) if _without_point(a) != _without_point(b)]
+    return next(iter(pairs), None)
 
 
 def case_looks_meant(levels: Sequence[str]) -> Pair | None:

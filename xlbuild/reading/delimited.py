@@ -19,6 +19,7 @@ from xlbuild.errors import InputError
 from xlbuild.reading.answers import Answers
 from xlbuild.reading.blanks import IN_QUOTES
 from xlbuild.reading.cells import Cells, is_word
+from xlbuild.reading.codes import doubtful_numbers
 from xlbuild.reading.header import ROWS_SEARCHED, Header, find_header, require_real_header
 from xlbuild.reading.numbers import readings
 from xlbuild.reading.source import Loader, Uses, keeps_spelling, shown_mark
@@ -150,9 +151,11 @@ def _cells(layout: _Layout, name: str, recipe: Recipe, uses: Uses, answers: Answ
 
 
 def _are_plain_numbers(cells: list[str]) -> bool:
-    """Mostly, and none with a leading zero."""
+    """Mostly, and none with a leading zero or two spellings."""
     filled = [cell.strip() for cell in cells if not is_blank(cell)]
-    return 2 * sum(bool(readings(cell)) for cell in filled) > len(filled) and not any(map(_PADDED.match, filled))
+    numbers = {cell: next(iter(found.values())) for cell in dict.fromkeys(filled) if (found := readings(cell))}
+    is_plain = not any(map(_PADDED.match, numbers)) and not doubtful_numbers(numbers)
+    return is_plain and 2 * sum(cell in numbers for cell in filled) > len(filled)
 
 
 def _has_fractions(column: pd.Series) -> bool:
@@ -215,9 +218,10 @@ def _require_whole_rows(table: Cells, layout: _Layout) -> None:
     # Some programs leave out trailing blanks as a habit. A rare short row has lost a value from anywhere.
     short = (lengths > 1) & (lengths < width - (not table.headers[-1]))
     if short.any() and (short.mean() <= 0.02 or short.sum() == 1 or layout.delimiter == " "):
+        row = table.row_numbers[short.argmax()]
         raise InputError(
-            f"Row {table.row_numbers[short.argmax()]} of {table.name} has fewer values than the header, so it is not "
-            "clear which is missing. Mark the gap with NA."
+            f"Row {row} of {table.name} has fewer values than the header, so it is not "
+            f"clear which is missing. Mark the gap with NA. If the row is a note, give --skip {row}."
         )
 
 

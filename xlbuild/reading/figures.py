@@ -13,7 +13,16 @@ from xlbuild.reading.cells import Cells
 MOST_COLUMNS = 6  # of the model's, and as many others
 SMALL_TABLE = 5_000  # rows, up to which it is cheap to look at everything
 MOST_DECIMALS = 12
+CERTAIN, CERTAIN_OF_MEANS = 3, 4  # digits of agreement
+LONGEST_BLOCK = 6  # of summaries at the head or the foot
 _SAMPLE = 200
+
+
+class Found(NamedTuple):
+    """Positions of summary rows."""
+
+    certain: list[int]
+    doubtful: list[int]
 
 
 class Agreement(NamedTuple):
@@ -24,6 +33,10 @@ class Agreement(NamedTuple):
     mean_digits: float = 0
     is_contradicted: bool = False  # by a column of the model, in which it is neither
     has_ordinary_value: bool = False  # in a column of the model, where it is the mean only as many rows are
+
+    @property
+    def digits(self) -> float:
+        return self.sum_digits + self.mean_digits
 
 
 class Tally(NamedTuple):

@@ -1,5 +1,6 @@
 """Finding a table's header among its first rows, beneath any title."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -37,6 +38,9 @@ def require_real_header(header: Header, grid: Grid, name: str) -> None:
     beneath = [row for row in grid[header.position + 1 :] if any(row)]
     if not header.filled:
         raise InputError(f"{name} is empty.")
+    years = [int(cell) for cell in header.names if re.fullmatch(r"(19|20)\d\d", cell)]
+    if len(years) > 2 and years == sorted(set(years)):
+        return
     like_data = 0
     for position, cell in enumerate(header.names):
         cells = [tidy(row[position]) for row in beneath if position < len(row) and not is_blank(row[position])]

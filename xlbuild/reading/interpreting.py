@@ -1,5 +1,6 @@
 """One column's cells, interpreted: numbers, dates, TRUE and FALSE, or the levels of a text."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -56,6 +57,7 @@ class ColumnReader:
         is_text = self._use is Use.NAME or self._is_exact or (is_categorical and self._use not in (Use.COUNT, Use.DATE))
         if dtype.kind in "iuf":
             numbers = series.to_numpy(float, na_value=np.nan)
+            numbers = self._without_named(numbers) if self._labels.values else numbers
             if labelled := self._labelled(numbers):
                 return labelled
             is_long = self._use is Use.LEVELS and (np.abs(numbers) >= 10**codes.MOST_DIGITS).any()
@@ -99,6 +101,10 @@ class ColumnReader:
             if self._asks_of_spellings:
                 raise codes.question(self._cells.name, self._name, pair, f"they are numbers, and mean {meaning}")
             self.notes.append(f"In {quoted(self._name)}, {listed(map(quoted, pair))} are read as numbers: {meaning}.")
+        elif self._use is Use.LEVELS and (padded := next((t for t in numbers if re.match(r"0\d", t)), None)):
+            self.notes.append(
+                f"In {quoted(self._name)}, {quoted(padded)} is read as a number. --exact keeps it a code."
+            )
         return False
 
     def _present(self, distinct: Distinct) -> list[int]:
@@ -131,15 +137,14 @@ class ColumnReader:
             where = self._cells.where(self._name, distinct.codes == doubtful[0])
             others = list(dict.fromkeys(word for word in words.values() if word != words[doubtful[0]]))
             raise blanks.question_on_word(where, self._name, words[doubtful[0]], levels, others)
+        self.notes += [f"In {quoted(self._name)}, {quoted(words[at])} is a level." for at in doubtful[:1]]
         return set(doubtful)
 
     def _numbers(self, numbers: Floats) -> Column:
         name = self._name
-        if self._blanks and (named := [each for each in _numbers_among(self._blanks.named) if each in numbers]):
-            tally = (f"{quoted(each)} ({np.count_nonzero(numbers == each):,})" for each in named)
-            self.notes.append(f"In {quoted(name)}, read as blanks: {listed(tally)}.")
-            numbers = np.where(np.isin(numbers, named), np.nan, numbers)
-        if self._use in (Use.ANY, Use.AMOUNT) and not self._like and (far := blanks.far_codes(numbers)):
+        numbers = self._without_named(numbers)
+        is_amount = self._use in (Use.ANY, Use.AMOUNT) and not self._like
+        if is_amount and (far := blanks.far_codes(numbers) or blanks.labelled_apart(numbers, self._labels.values)):
             if not self._blanks:
                 raise blanks.question_on_codes(self._cells, name, numbers, far)
             self.notes.append(f"In {quoted(name)}, taken as real numbers: {listed(map(quoted, far))}.")
@@ -152,6 +157,19 @@ class ColumnReader:
             )
         return coded(name, Kind.NUMBER, numbers)
 
+    def _without_named(self, numbers: Floats) -> Floats:
+        """The user may name a labelled code by its label."""
+        if not self._blanks:
+            return numbers
+        words = set(map(folded, self._blanks.named))
+        by_label = [code for code, label in self._labels.values.items() if folded(label) in words]
+        named = [each for each in dict.fromkeys([*_numbers_among(self._blanks.named), *by_label]) if each in numbers]
+        if not named:
+            return numbers
+        tally = (f"{quoted(each)} ({np.count_nonzero(numbers == each):,})" for each in named)
+        self.notes.append(f"In {quoted(self._name)}, read as blanks: {listed(tally)}.")
+        return np.where(np.isin(numbers, named), np.nan, numbers)
+
     def _settled(self, distinct: Distinct, numeric: list[int], known: Mapping[int, float]) -> list[float]:
         """Each cell's one reading, under the decimal mark that the column shows, or else the model's other columns."""
         read, table = [distinct.readings[at] for at in numeric], self._cells
@@ -161,7 +179,7 @@ class ColumnReader:
         numbers = [known.get(at, np.nan) for at in range(len(distinct.cells))]
         for at, each in zip(numeric, read, strict=True):
             cell, problem = distinct.cells[at], ""
-            chosen = mark or ("." if "," not in str(cell) and not table.dots_may_group else None)
+            chosen = mark or ("." if not {",", "€"} & set(str(cell)) and not table.dots_may_group else None)
             if len(each) == 1 and certain not in each:
                 problem = f"whose decimal mark is not the {quoted(certain)} of the rows above. Use one mark throughout"
             elif len(set(each.values())) > 1 and chosen is None:
@@ -181,8 +199,7 @@ class ColumnReader:
         labels, name = self._labels.values, quoted(self._name)
         if not labels or self._use in (Use.AMOUNT, Use.COUNT, Use.DATE) or (self._is_exact and not self._like):
             return None
-        named = _numbers_among(self._blanks.named if self._blanks else ())
-        found = [code for code in np.unique(numbers[~np.isnan(numbers)]).tolist() if code not in named]
+        found = np.unique(numbers[~np.isnan(numbers)]).tolist()
         if (bare := [code for code in found if code not in labels]) and self._use is Use.ANY:
             if len(bare) < len(found):
                 self.notes.append(f"Only some values of {name} have labels, so it is read as numbers.")

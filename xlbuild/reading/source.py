@@ -8,7 +8,7 @@ import numpy as np
 from xlbuild.errors import InputError, listed
 from xlbuild.formula import Kind
 from xlbuild.formula.values import as_text
-from xlbuild.reading import margins
+from xlbuild.reading import captions
 from xlbuild.reading.answers import Answers
 from xlbuild.reading.cells import Cells
 from xlbuild.reading.figures import SMALL_TABLE
@@ -47,7 +47,7 @@ class CellSource(Source):
             cells = cells.taking(filled)
         cells = _without_skipped(cells, answers.skipped)
         if (self.is_file or not are_new_cases) and not answers.keeps_other_rows:
-            for tidied in (margins.without_repeated_headers, margins.without_more_headers, margins.without_notes):
+            for tidied in (captions.without_repeated_headers, captions.without_more_headers, captions.without_notes):
                 cells = tidied(cells, used)
             if not are_new_cases and not self._are_plain_cases(cells, outcome):
                 cells = without_summaries(cells, used)

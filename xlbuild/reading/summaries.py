@@ -1,35 +1,30 @@
 """Rows that summarise others, known by their arithmetic: totals, means and subtotals, wherever they stand."""
 
 import math
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection
 
 import numpy as np
 
 from xlbuild.errors import InputError
 from xlbuild.formula import Floats
 from xlbuild.reading.cells import Cells, is_word
-from xlbuild.reading.figures import MOST_DECIMALS, SMALL_TABLE, Agreement, Figures
+from xlbuild.reading.figures import CERTAIN, CERTAIN_OF_MEANS, LONGEST_BLOCK, MOST_DECIMALS, Agreement, Figures, Found
+from xlbuild.reading.subtotals import MOST_CANDIDATES, beside_their_rows, gathered, under_a_level
 
-# In digits of coincidence.
-CERTAIN, CERTAIN_OF_MEANS, DOUBTFUL = 3, 4, 1.5
-LONGEST_BLOCK = 6  # of summaries at the head or the foot
-MOST_CANDIDATES, LONG_RUN = 30, 2048
-
-
-class _Found(NamedTuple):
-    certain: list[int]
-    doubtful: list[int]
+DOUBTFUL = 1.5  # digits
+FEWEST_SUMMED = 4  # among fewer rows, a design such as 1:1:2 makes sums of its own
+SHORT_TABLE = 50
 
 
 def without_summaries(cells: Cells, used: Collection[int]) -> Cells:
     figures, positions = Figures.of(cells, used), np.arange(len(cells))
     certain: list[int] = []
     doubtful: list[int] = []
-    # Once subtotals are gone, a grand total is the sum of the rest.
-    for search in (_subtotals, _margins, _of_all_others, _in_a_block) if figures.used else ():
+    # Once subtotals are gone, a grand total is the sum of the rest. A table may have margins two ways.
+    searches = (beside_their_rows, under_a_level, under_a_level, _of_all_others, _in_a_block, gathered, _beside_a_part)
+    for search in searches if figures.used else ():
         rows = cells.taking(np.isin(np.arange(len(cells)), positions)) if certain or doubtful else cells
-        found = search(figures, rows, used) if len(positions) > 2 else _Found([], [])
+        found = search(figures, rows, used) if len(positions) > 2 else Found([], [])
         if gone := found.certain + found.doubtful:
             certain += positions[found.certain].tolist()
             doubtful += positions[found.doubtful].tolist()
@@ -42,18 +37,28 @@ def without_summaries(cells: Cells, used: Collection[int]) -> Cells:
             f"columns. To leave that out, give --skip {every}. To fit it as data, give --skip "
             f"{f'{sure},only' if sure else 'none'}."
         )
-    return cells.without(certain, "as the sums or means of other rows")
+    return cells.without(certain, "as the sums or means of other rows. To keep all rows, give --skip none")
 
 
-def _of_all_others(figures: Figures, cells: Cells, used: Collection[int]) -> _Found:
+def _of_all_others(figures: Figures, cells: Cells, used: Collection[int]) -> Found:
     whole = figures.tally(slice(None))
     nearest = {_nearest(values, total / 2) for values, total in zip(figures.used, whole.total, strict=False)}
     rows = nearest.union(_near_the_means(figures.used, whole.total / np.maximum(whole.size, 1)))
     agreements = {row: figures.agreement(row, whole.less(figures.tally([row]))) for row in sorted(rows)}
     found = _judged(agreements, cells, used, len(cells))
-    return (
-        found if len(found.certain + found.doubtful) <= 2 else _Found([], [])
-    )  # blanks that were filled with the mean
+    return found if len(found.certain + found.doubtful) <= 2 else Found([], [])  # blanks that were filled with the mean
+
+
+def _beside_a_part(figures: Figures, cells: Cells, used: Collection[int]) -> Found:
+    """A total that leaves out one row: a subtotal, an "of which", or the total again."""
+    whole, lead = figures.tally(slice(None)), figures.used[0]
+    total = int(np.nan_to_num(np.abs(lead)).argmax())
+    if not abs(whole.total[0]) < 3.01 * abs(lead[total]):
+        return Found([], [])
+    part = _nearest(np.where(np.arange(len(lead)) == total, np.nan, lead), whole.total[0] - 2 * lead[total])
+    each = figures.agreement(total, whole.less(figures.tally([total, part])))
+    is_likely = each.sums > 1 and not each.is_contradicted and each.sum_digits - math.log10(len(cells)) >= CERTAIN
+    return Found([], [total, part] if is_likely else [])
 
 
 def _nearest(values: Floats, target: float) -> int:
@@ -73,32 +78,35 @@ def _near_the_means(columns: list[Floats], means: Floats) -> list[int]:
     return [int(row) for row in rows] if len(rows) <= MOST_CANDIDATES else []
 
 
-def _in_a_block(figures: Figures, cells: Cells, used: Collection[int]) -> _Found:
+def _in_a_block(figures: Figures, cells: Cells, used: Collection[int]) -> Found:
     """Several at the foot or the head, such as a total, a mean and a standard deviation."""
     whole, count = figures.tally(slice(None)), len(cells)
     for size in range(2, min(LONGEST_BLOCK, count // 2) + 1):
         for block in (list(range(count - size, count)), list(range(size - 1, -1, -1))):
             body = whole.less(figures.tally(block))
-            found = _judged({block[0]: figures.agreement(block[0], body)}, cells, used, 2 * LONGEST_BLOCK)
-            if found.certain or found.doubtful:
-                sure = _judged({row: figures.agreement(row, body) for row in block}, cells, used, size).certain
-                return _Found(sure, [row for row in block if row not in sure])
-    return _Found([], [])
+            agreements = {row: figures.agreement(row, body) for row in block}
+            strong = {row: each for row, each in agreements.items() if row == block[0] or each.digits >= CERTAIN + 1}
+            if any(_judged(strong, cells, used, 2 * LONGEST_BLOCK)):
+                sure = _judged(agreements, cells, used, size).certain
+                return Found(sure, [row for row in block if row not in sure])
+    return Found([], [])
 
 
-def _judged(agreements: dict[int, Agreement], cells: Cells, used: Collection[int], chances: int) -> _Found:
+def _judged(agreements: dict[int, Agreement], cells: Cells, used: Collection[int], chances: int) -> Found:
     """`chances` is how many rows could as well have matched the means."""
-    found = _Found([], [])
+    found = Found([], [])
     for row, each in agreements.items():
         if each.sums:
-            is_certain = each.sum_digits >= CERTAIN and not each.is_contradicted
+            is_certain = each.sum_digits >= CERTAIN and not each.is_contradicted and len(cells) > FEWEST_SUMMED
+            is_certain &= len(used) > 1
             is_doubtful = each.sums > 1 and each.sum_digits >= CERTAIN
             if not each.is_contradicted and each.sum_digits >= DOUBTFUL / 2:
-                is_doubtful = (each.sums > 1 and each.sum_digits >= DOUBTFUL) or _stands_out(cells, row)
+                is_doubtful = each.sum_digits >= (DOUBTFUL if each.sums > 1 else CERTAIN) or _stands_out(cells, row)
         elif each.mean_digits >= DOUBTFUL and not each.is_contradicted:
             is_ordinary = len(used) < 2 or each.has_ordinary_value or _has_a_level(cells, row, used)
             is_certain = each.mean_digits - math.log10(chances) >= CERTAIN_OF_MEANS and not is_ordinary
-            is_doubtful = _stands_out(cells, row)
+            is_at_an_edge = row in (0, len(cells) - 1) and len(cells) <= SHORT_TABLE and _has_a_label(cells, row)
+            is_doubtful = _stands_out(cells, row) or (is_at_an_edge and each.mean_digits >= DOUBTFUL + 0.75)
         else:
             continue
         if is_certain or is_doubtful:
@@ -120,78 +128,13 @@ def _stands_out(cells: Cells, row: int) -> bool:
     return False
 
 
+def _has_a_label(cells: Cells, row: int) -> bool:
+    """Of its own."""
+    words = (cells.distinct(column) for column, cell in enumerate(cells.row(row)) if is_word(cell))
+    return any(each.counts[each.codes[row]] == 1 for each in words)
+
+
 def _has_a_level(cells: Cells, row: int, used: Collection[int]) -> bool:
     """As a case has, whose blanks were filled with the mean."""
     columns = (cells.distinct(column) for column, cell in enumerate(cells.row(row)) if column in used and is_word(cell))
     return any(each.counts[each.codes[row]] > 1 for each in columns)
-
-
-def _margins(figures: Figures, cells: Cells, used: Collection[int]) -> _Found:
-    """The rows of one level, such as All, that together add up to those of the others."""
-    columns = range(len(cells.headers)) if len(cells) <= SMALL_TABLE else ()
-    whole = figures.tally(slice(None)) if columns else None
-    for column in (each for each in columns if not cells.holds_numbers(each)):
-        distinct = cells.distinct(column)
-        if whole is None or not 2 < len(distinct.raw) <= len(cells) / 2:
-            continue
-        sizes = np.bincount(distinct.codes + 1, np.nan_to_num(np.abs(figures.used[0])))[1:]
-        rows = np.flatnonzero(distinct.codes == sizes.argmax())
-        if not 1 < len(rows) <= len(cells) / 2.5:
-            continue
-        own = figures.tally(rows)
-        each = figures.agreement(np.where(own.size > 0, own.total, np.nan), whole.less(own))
-        if each.sum_digits >= CERTAIN + 1 and not each.is_contradicted:
-            return _Found(rows.tolist(), [])
-        if each.sum_digits >= (CERTAIN if each.sums > 1 else CERTAIN - 0.5) and (
-            each.sums > 1 or not each.is_contradicted
-        ):
-            return _Found([], rows.tolist())
-    return _Found([], [])
-
-
-def _subtotals(figures: Figures, cells: Cells, used: Collection[int]) -> _Found:
-    """Each follows its own run of rows, or heads it, and the next run starts there."""
-    count = len(cells)
-    for direction, start in [(1, 0), (-1, 0), (1, 1), (-1, 1)]:  # a grand total may come first
-        chain = dict(_chain(figures.taking(slice(None, None, direction)), start, count))
-        rows = [row if direction > 0 else count - 1 - row for row in chain]
-        digits = sum(each.sum_digits + (0 if each.sums else each.mean_digits) for each in chain.values())
-        repeats = sum(not (each.sums or each.mean_digits) for each in chain.values())
-        if len(chain) > max(1, 2 * repeats) and max(chain) >= count - LONGEST_BLOCK and digits >= CERTAIN + 1:
-            return _Found([], rows) if any(each.is_contradicted for each in chain.values()) else _Found(rows, [])
-        strong = (each.sums > 1 and each.sum_digits >= CERTAIN + 1 for each in chain.values())
-        if any(strong) and max(chain) < count - LONGEST_BLOCK:
-            return _Found([], rows)
-    return _Found([], [])
-
-
-def _chain(figures: Figures, start: int, count: int) -> Iterator[tuple[int, Agreement]]:
-    """It ends where groups of one row get far ahead of the others, as they do in a column that never changes."""
-    lead = 0
-    while lead < LONGEST_BLOCK and (found := _next_subtotal(figures, start, count)):
-        yield found
-        lead += 1 if found[0] == start + 1 else -1
-        start = found[0] + 1
-
-
-def _next_subtotal(figures: Figures, start: int, count: int) -> tuple[int, Agreement] | None:
-    lead = figures.used[0]
-    for length in (64, LONG_RUN, count):
-        if length > LONG_RUN and not figures.could_sum(LONG_RUN):
-            break
-        run = np.nan_to_num(lead[start : start + length])
-        before = np.cumsum(run)[:-1]
-        gaps = np.minimum(np.abs(run[1:] - before), np.abs(run[1:] - before / np.arange(1, len(run))))
-        near = np.flatnonzero(gaps[1:] <= 0.51 + 1e-3 * np.abs(run[2:])) + 2
-        for row in sorted(near[np.argsort(gaps[near - 1], kind="stable")[:MOST_CANDIDATES]].tolist()):
-            each = figures.agreement(start + row, figures.tally(slice(start, start + row)))
-            is_sum = each.sum_digits >= (CERTAIN if each.is_contradicted else 1) and each.sums > each.is_contradicted
-            is_mean = each.mean_digits >= CERTAIN_OF_MEANS and not (each.is_contradicted or each.has_ordinary_value)
-            if is_sum or is_mean:
-                return start + row, each
-        if start + length >= count:
-            break
-    if start + 1 < count:  # a group of one row, which its subtotal repeats
-        each = figures.agreement(start + 1, figures.tally([start]))
-        return None if each.is_contradicted else (start + 1, each)
-    return None

@@ -87,9 +87,10 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         first, target = listed(others), f"the {'odds ratio' if has_odds else 'effect on the index'} for {first}"
         first = first if len(others) == 1 else f"the interplay of {first}"
     first = f"where {listed(where)}, {first}" if where else first
-    wholes = [whole for part in changes for whole in containing(part.variable, study)]
-    first = f"with {listed(dict.fromkeys(whole.name for whole in wholes))} held the same, {first}" if wholes else first
-    if first.startswith(("where ", "with ", "an increase", "a 10%", "the interplay")):
+    if wholes := listed(dict.fromkeys(whole.name for part in changes for whole in containing(part.variable, study))):
+        is_step = any(part.variable.levels and containing(part.variable, study) for part in changes)
+        first = f"beyond the effect of {wholes}, {first}" if is_step else f"with {wholes} held the same, {first}"
+    if first.startswith(("where ", "with ", "beyond ", "an increase", "a 10%", "the interplay")):
         first = first[0].upper() + first[1:]
     amount: Operand = FIXED(ABS(b), 3)
     if has_odds:

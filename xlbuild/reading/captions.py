@@ -25,20 +25,21 @@ def without_repeated_headers(cells: Cells, used: Collection[int]) -> Cells:
 
 
 def without_notes(cells: Cells, used: Collection[int]) -> Cells:
-    """A note starts with words that stand nowhere else, and lacks a value that a case would need."""
+    """A note starts with words that stand nowhere else, and could not be a case."""
     notes: list[int] = []
     for position in range(len(cells) - 1, max(len(cells) - LONGEST_FOOT, 0), -1):
         row = cells.row(position)
         filled = [column for column, cell in enumerate(row) if cell != ""]
-        if (
-            not filled
-            or not is_word(first := row[filled[0]])
-            or any(is_number(row[each]) for each in filled[1:] if each in used)
-        ):
+        if not filled or not is_word(first := str(row[filled[0]])) or _occurrences(cells, filled[0], position) > 1:
             break
-        is_lone = len(filled) == 1 < len(row)
-        is_short = 2 * len(filled) <= len(row) + 1 and " " in str(first) and any(row[each] == "" for each in used)
-        if not (is_lone or is_short) or _occurrences(cells, filled[0], position) > 1:
+        is_sentence = first.rstrip(":") != first or ": " in first or first.count(" ") > 1
+        has_figures = any(is_number(row[each]) for each in filled[1:] if each in used)
+        lacks_a_value = any(row[each] == "" for each in used)
+        is_lone = len(filled) == 1 < len(row) or (is_sentence and {row[each] for each in filled} == {first})
+        is_short = 2 * len(filled) <= len(row) + 1 and " " in first and lacks_a_value and not has_figures
+        is_misplaced = filled[0] in used and cells.holds_numbers(filled[0])
+        is_citation = is_sentence and len(filled) <= 2 + (not has_figures) and (lacks_a_value or is_misplaced)
+        if not (is_lone or is_short or is_citation):
             break
         notes.append(position)
     return cells.without(notes, "as a note beneath the table")
@@ -47,7 +48,7 @@ def without_notes(cells: Cells, used: Collection[int]) -> Cells:
 def without_more_headers(cells: Cells, used: Collection[int]) -> Cells:
     """A survey tool's questions and codes, or a row of units: words that are foreign to each column of the model."""
     found, is_certain = [], False
-    for position in range(min(MOST_HEADER_ROWS, len(cells) - 2 * FEWEST_RECURRENCES)):
+    for position in range(min(MOST_HEADER_ROWS, len(cells) - MOST_HEADER_ROWS)):
         row = cells.row(position)
         filled = [column for column in used if not is_blank(str(row[column]))]
         if not all(_is_foreign(cells, column, position, row[column]) for column in filled):
