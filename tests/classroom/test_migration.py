@@ -8,7 +8,7 @@ import json
 import shutil
 
 import pytest
-from classroom.pupil import lost, make_class
+from classroom.pupil import CREDIT, lost, make_class
 from support import ROOT, loans, run
 
 from xlbuild.classroom import course as courses
@@ -81,3 +81,16 @@ def test_marking_reads_the_stored_table_and_not_the_data(tmp_path):
         [*range(4, 112)],
         ["default", "age", "income", "region", "owner"],
     )
+
+
+def test_the_same_command_makes_good_a_lost_table(tmp_path):
+    table = (course := make_class(tmp_path)) / "table.json"
+    stored, manifest = table.read_bytes(), manifest_of(course)
+    table.unlink()
+    make_class(tmp_path)
+    assert (table.read_bytes(), manifest_of(course)) == (stored, manifest)
+
+
+def test_someone_elses_table_is_not_replaced(tmp_path):
+    (table := tmp_path / "table.json").write_text("mine")
+    assert (run("class", CREDIT, "-o", tmp_path), table.read_text()) == (2, "mine")

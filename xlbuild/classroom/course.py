@@ -35,9 +35,17 @@ def stored_class(folder: Path) -> tuple[Manifest, bytes]:
         with suppress(InputError):
             save(folder / TABLE, table)
             save(folder / NAME, as_json(manifest))
-    elif not (path := folder / TABLE).is_file() or digest(table := read_bytes(path)) != manifest.table_sha256:
-        raise InputError(f"{path} is lost, or has changed since the worksheets were made. Restore it from a copy.")
-    return manifest, table
+        return manifest, table
+    if not has_table(folder, manifest):
+        raise InputError(
+            f"{folder / TABLE} is lost, or has changed since the worksheets were made. Restore it from a copy, or run "
+            "the same class command again."
+        )
+    return manifest, read_bytes(folder / TABLE)
+
+
+def has_table(folder: Path, manifest: Manifest) -> bool:
+    return (folder / TABLE).is_file() and digest(read_bytes(folder / TABLE)) == manifest.table_sha256
 
 
 def worksheet_of(manifest: Manifest, table: bytes) -> Worksheet:

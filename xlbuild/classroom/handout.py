@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from xlbuild.classroom import manifest as folders
-from xlbuild.classroom.course import open_course, stored_class, worksheet_of
+from xlbuild.classroom.course import has_table, open_course, stored_class, worksheet_of
 from xlbuild.classroom.manifest import KEYS, SHARED_STEM, STUDENTS, Manifest, Student, read_manifest
 from xlbuild.classroom.prepared import population_of, prepared_table, settings_of, whole_recipe
 from xlbuild.classroom.roster import read_roster
@@ -68,14 +68,12 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
         manifest = replace(manifest, tasks=worksheet.points)
         return _Plan(manifest, table, notes, worksheet, _stale_files(folder, manifest, earlier, recipe.force, adding))
 
-    def continued() -> _Plan:
-        return planned(*stored_class(folder), notes=[])
-
-    plan = continued() if earlier and _continues(earlier, recipe) else None
+    plan = planned(*stored_class(folder), []) if earlier and _continues(earlier, recipe, folder) else None
     if plan is None or plan.stale:
         plan = planned(*_new_class(recipe, earlier.seed if earlier else None, bool(roster)))
-        if earlier and not plan.stale:
-            plan = continued()
+        if earlier and not plan.stale:  # it is the folder's class after all, and a lost table may be made good
+            is_same_table = plan.manifest.table_sha256 == earlier.table_sha256
+            plan = planned(earlier, plan.table, []) if is_same_table else planned(*stored_class(folder), [])
     manifest, table, notes, worksheet, stale = plan
     if earlier and not stale:
         earlier = read_manifest(folder)  # it may just have been migrated
@@ -89,8 +87,9 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     worksheet.key(students[0])  # a fault that all keys share is found before the folder is touched
 
     copy, data = folder / manifest.data, read_bytes(recipe.inputs[0])
-    if copy.exists() and not earlier and not recipe.force and read_bytes(copy) != data:
-        raise InputError(f"{copy} exists, and xlbuild did not write it. Choose another folder.")
+    for path, content in {copy: data, folder / folders.TABLE: table}.items():
+        if path.exists() and not earlier and not recipe.force and read_bytes(path) != content:
+            raise InputError(f"{path} exists, and xlbuild did not write it. Choose another folder.")
     copies = [set_aside(path, folder) for path in stale if path.is_file() and not seal.is_intact(path)]
     for path in stale:
         path.unlink(missing_ok=True)
@@ -113,10 +112,11 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     return Handout(manifest, written, renewed, outdated, copies, notes)
 
 
-def _continues(earlier: Manifest, recipe: Recipe) -> bool:
+def _continues(earlier: Manifest, recipe: Recipe, folder: Path) -> bool:
     """Whether it is plain, without reading the data, that this is the folder's class, whose table then stands."""
     return (
         bool(recipe.data)
+        and (earlier.format < folders.FORMAT or has_table(folder, earlier))
         and earlier.sha256 == digest(read_bytes(recipe.inputs[0]))
         and earlier.recipe == settings_of(recipe)
         and recipe.seed in (None, earlier.seed)
