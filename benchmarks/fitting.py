@@ -1,4 +1,4 @@
-"""Fitting alone, beside the other Python libraries."""
+"""Fitting, beside the other Python libraries."""
 
 from functools import partial
 
@@ -53,6 +53,20 @@ def fits() -> None:
         ("ordered-probit", 100_000, 4, 2, 4),
     ]:
         _fit(*shape)
+
+
+def files() -> None:
+    for rows in (1_000, 500_000):
+        simulated(rows, 5, categories=2).to_csv("table.csv", index=False)
+
+        def peer() -> object:
+            frame = pd.read_csv("table.csv")
+            return _scikit(frame.y, pd.get_dummies(frame.drop(columns="y"), drop_first=True, dtype=float))
+
+        ours, theirs = in_turns(call(lambda: xlbuild.fit("table.csv", "y ~ .").coefficients), call(peer))
+        report(
+            f"Read a CSV and fit: logit, {rows:,} by 7", ours, "pandas and scikit-learn", theirs, 2, "2 of them text"
+        )
 
 
 def _fit(model: str, rows: int, numbers: int, categories: int, outcomes: int) -> None:

@@ -100,7 +100,14 @@ class Cells:
 
     def holds_numbers(self, position: int) -> bool:
         """Mostly, by a sample."""
-        series = self.frame.iloc[:, position]
+        return self._are_numeric[position]
+
+    @cached_property
+    def _are_numeric(self) -> list[bool]:
+        return [self._is_numeric(series) for _, series in self.frame.items()]
+
+    @staticmethod
+    def _is_numeric(series: pd.Series) -> bool:
         if series.dtype.kind != "O" or isinstance(series.dtype, pd.CategoricalDtype):
             return series.dtype.kind in "iuf"
         sample = Counter(str(cell) for cell in series.iloc[:: max(1, len(series) // _SAMPLE)].dropna().tolist())

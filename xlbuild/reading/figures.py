@@ -16,6 +16,7 @@ MOST_DECIMALS = 12
 CERTAIN, CERTAIN_OF_MEANS = 3, 4  # digits of agreement
 LONGEST_BLOCK = 6  # of summaries at the head or the foot
 _SAMPLE = 200
+_POWERS = 10.0 ** np.arange(MOST_DECIMALS + 1)
 
 
 class Found(NamedTuple):
@@ -62,8 +63,8 @@ class _Amounts:
         sample = values[:: max(1, len(values) // _SAMPLE)]
         if not len(sample := sample[np.abs(sample) < 1e100]):
             return None
-        whole = (places for places in range(MOST_DECIMALS) if np.mean(_has_at_most(sample, places)) > 0.7)
-        return _Amounts(values, is_used, next(whole, MOST_DECIMALS), float(np.abs(sample - np.median(sample)).mean()))
+        decimals, middle = np.sort(decimals_of(sample))[int(0.7 * len(sample))], np.sort(sample)[len(sample) // 2]
+        return _Amounts(values, is_used, int(decimals), float(np.abs(sample - middle).mean()))
 
 
 class Figures:
@@ -103,13 +104,13 @@ class Figures:
 
     def agreement(self, row: Floats | int, others: Tally) -> Agreement:
         """Of the row at a position, or of any figures. Other columns only add to what the model's own show."""
-        figures = [column.values[row] for column in self._columns] if isinstance(row, int) else list(row)
+        figures = np.array([column.values[row] for column in self._columns]) if isinstance(row, int) else row
+        facts = (each.tolist() for each in (figures, decimals_of(figures), *others))
         sums: dict[float, float] = {}  # two columns may be one, and count once
         mean_digits, used_digits, is_contradicted, has_ordinary_value = 0.0, [], False, False
-        for column, value, total, count, squares in zip(self._columns, figures, *others, strict=True):
+        for column, value, places, total, count, squares in zip(self._columns, *facts, strict=True):
             if not abs(value) < 1e100 or not count:
                 continue
-            places = next((each for each in range(MOST_DECIMALS) if _has_at_most(value, each)), MOST_DECIMALS)
             shown = 0.5 * 10.0**-places + 1e-12 * abs(value)
             # The rows may be rounded too, but so much slack would let small whole numbers agree by chance.
             slack = min(0.5 * 10.0**-column.decimals * math.sqrt(count), 1e-3 * abs(value))
@@ -139,5 +140,9 @@ def _numbers(cells: Cells, position: int) -> Floats:
     return distinct.spread([each.get(mark, next(iter(each.values()), None)) for each in distinct.readings])
 
 
-def _has_at_most(numbers: Floats | float, places: int) -> np.ndarray:
-    return np.asarray(np.abs(np.round(numbers, places) - numbers) <= 1e-14 * np.abs(numbers))
+def decimals_of(numbers: Floats) -> np.ndarray:
+    """The fewest that show each of them."""
+    scaled = np.clip(numbers, -1e100, 1e100)[:, None] * _POWERS
+    is_whole = np.abs(np.rint(scaled) - scaled) <= 1e-14 * np.abs(scaled)
+    is_whole[:, -1] = True
+    return np.asarray(is_whole.argmax(axis=1))

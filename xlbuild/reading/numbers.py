@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 MARKS = (".", ",")
 
@@ -20,6 +21,7 @@ _DIGITS = {
 }
 
 
+@lru_cache(4096)  # a file's first rows are looked at several times
 def readings(text: str) -> dict[str, float]:
     """The number that the text means under each decimal mark that fits it."""
     if re.fullmatch(r"[$€£¥₹] ?-|- ?[$€£¥₹]", text):  # zero, in Excel's accounting format

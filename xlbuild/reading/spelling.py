@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from xlbuild.errors import InputError, quoted, suggestion
@@ -25,6 +26,7 @@ _AS_COLLATED = str.maketrans(
 Choice = TypeVar("Choice", bound=Level)
 
 
+@lru_cache(4096)
 def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 

@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from xlbuild.reading.cells import Cells
-from xlbuild.reading.figures import CERTAIN, CERTAIN_OF_MEANS, LONGEST_BLOCK, SMALL_TABLE, Agreement, Figures, Found
+from xlbuild.reading.figures import (
+    CERTAIN,
+    CERTAIN_OF_MEANS,
+    LONGEST_BLOCK,
+    SMALL_TABLE,
+    Agreement,
+    Figures,
+    Found,
+    decimals_of,
+)
 
 MOST_CANDIDATES, LONG_RUN = 30, 2048
 MOST_KEYS = 12  # values of a column of numbers that may name groups
@@ -25,12 +34,19 @@ def under_a_level(figures: Figures, cells: Cells, used: Collection[int]) -> Foun
         in_model = [each for each in others if each in used]
         for code in {cells.distinct(column).codes[row] for row in likely}:
             has_level = cells.distinct(column).codes == code
-            if not 1 < has_level.sum() <= len(cells) / 2.5:
+            if not 1 < has_level.sum() <= len(cells) / 2.5 or not _differs(figures, has_level):
                 continue
             for keys in dict.fromkeys(map(tuple, (in_model, in_model + few, others, []))):
                 if any(found := _by_group(figures, has_level, [cells.distinct(each).codes for each in keys])):
                     return found
     return Found([], [])
+
+
+def _differs(figures: Figures, has_level: np.ndarray) -> bool:
+    """A level of sums has a large part of some column's total, and a level of means has few rows."""
+    if has_level.sum() <= MOST_KEYS:
+        return True
+    return any(np.nansum(np.abs(each[has_level])) > np.nansum(np.abs(each)) / 3.1 for each in figures.used)
 
 
 def _by_group(figures: Figures, has_level: np.ndarray, keys: list[np.ndarray]) -> Found:
@@ -109,7 +125,9 @@ def _next_subtotal(figures: Figures, start: int, count: int) -> tuple[int, Agree
         before = np.cumsum(run)[:-1]
         gaps = np.minimum(np.abs(run[1:] - before), np.abs(run[1:] - before / np.arange(1, len(run))))
         near = np.flatnonzero(gaps[1:] <= 0.51 + 1e-3 * np.abs(run[2:])) + 2
-        for row in sorted(near[np.argsort(gaps[near - 1], kind="stable")[:MOST_CANDIDATES]].tolist()):
+        near = near[np.argsort(gaps[near - 1], kind="stable")[:MOST_CANDIDATES]]
+        near = near[gaps[near - 1] <= 0.51 * 10.0 ** -decimals_of(run[near]) + 1e-3 * np.abs(run[near])]
+        for row in sorted(near.tolist()):
             each = figures.agreement(start + row, figures.tally(slice(start, start + row)))
             is_sum = each.sum_digits >= (CERTAIN if each.is_contradicted else 1) and each.sums > each.is_contradicted
             is_mean = each.mean_digits >= CERTAIN_OF_MEANS and not (each.is_contradicted or each.has_ordinary_value)
