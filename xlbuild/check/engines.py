@@ -107,7 +107,7 @@ def _run(name: str, programs: tuple[str, ...], arguments: list[str], result: Pat
     program = next(filter(None, map(shutil.which, programs)), None)
     if program is None:
         raise InputError(f"{name} is not installed, or not on the PATH. Install it, or use --engine ironcalc.")
-    scratch = os.environ | {"TMPDIR": str(result.parent)}  # so that a run that is stopped leaves nothing elsewhere
+    scratch = os.environ | {"TMPDIR": str(result.parent.resolve())}  # so that a stopped run leaves nothing elsewhere
     finished = subprocess.run([program, *arguments], capture_output=True, errors="replace", check=False, env=scratch)
     if not result.exists():
         raise InputError(f"{name} could not recalculate the workbook: {finished.stderr.strip()[-200:]}")
