@@ -6,6 +6,7 @@ from functools import lru_cache
 
 MARKS = (".", ",")
 
+_AS_ASCII = {ord("−"): ord("-")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width forms
 _DRESS = re.compile(
     r"""(?P<open>\()?\s*(?P<sign>[-+]?)\s*(?P<currency>[$€£¥₹]?)\s*(?P<open_late>\()?(?P<sign_late>[-+]?)\s*
         (?P<digits>[\d.,][\d.,'’ ]*?)(?P<exponent>[eE][-+]?\d{1,3})?
@@ -26,7 +27,7 @@ def readings(text: str) -> dict[str, float]:
     """The number that the text means under each decimal mark that fits it."""
     if re.fullmatch(r"[$€£¥₹] ?-|- ?[$€£¥₹]", text):  # zero, in Excel's accounting format
         return dict.fromkeys(MARKS, 0.0)
-    found = _DRESS.fullmatch(text.replace("−", "-")) if len(text) < 60 else None
+    found = _DRESS.fullmatch(text.translate(_AS_ASCII)) if len(text) < 60 else None
     if not found or bool(found["open"] or found["open_late"]) != bool(found["close"]):
         return {}
     signs = found["sign"] + found["sign_late"] + found["sign_last"] + ("-" if found["close"] else "")
