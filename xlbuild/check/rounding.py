@@ -1,7 +1,8 @@
 """Which formulas' results differ from their stored values by more than rounding."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import groupby
 from statistics import median
 
@@ -38,10 +39,8 @@ def _in_words(sheet: StoredSheet, position: Position, read: Reader) -> str:
 
 
 def _differing(sheet: StoredSheet, book: StoredBook, read: Reader, precision: float) -> Iterator[Position]:
-    scales, precision = (
-        _scales(sheet) | _trial_scales(sheet, book),
-        min(precision / _room(sheet, book), COARSEST_PRECISION),
-    )
+    scales = _scales(sheet) | _trial_scales(sheet, book)
+    precision = min(precision / _room(sheet, book), COARSEST_PRECISION)
     # Far from the maximum, the information may be much harder to invert than at it.
     relative = precision**0.5 if sheet.name in _ITERATED else precision
     least_scale = 1 if sheet.name in (residuals.NAME, validation.NAME) else 1e-3  # their figures have no units
@@ -69,25 +68,27 @@ def _trial_scales(sheet: StoredSheet, book: StoredBook) -> dict[Position, float]
     """A trial's coefficients and steps are judged against each other, and not against its log-likelihood."""
     places = (book.named(name.key) for name in (names.TRIAL_COEFFICIENTS, names.TRIAL_STEPS))
     cells = [at for place in places if place and place.sheet == sheet.name for at in positions(place)]
+    return _largest_in_row(sheet, cells)
+
+
+def _size(sheet: StoredSheet, position: Position) -> float:
+    value = sheet.values.get(position)
+    return abs(value) if isinstance(value, float) else 0
+
+
+def _largest_in_row(sheet: StoredSheet, cells: Collection[Position]) -> dict[Position, float]:
+    """For each of the cells, among those in its row, and at least 1."""
     in_row: defaultdict[int, float] = defaultdict(lambda: 1)
     for at in cells:
-        if isinstance(value := sheet.values.get(at), float):
-            in_row[at[0]] = max(in_row[at[0]], abs(value))
+        in_row[at[0]] = max(in_row[at[0]], _size(sheet, at))
     return {at: in_row[at[0]] for at in cells}
 
 
 def _scales(sheet: StoredSheet) -> dict[Position, float]:
     """What each result's rounding is judged against. One that is near zero carries the noise of its larger terms."""
-
-    def size(position: Position) -> float:
-        value = sheet.values.get(position)
-        return abs(value) if isinstance(value, float) else 0
-
     if sheet.name in (newton.NAME, checks.NAME):  # full of differences, beside the numbers that they came from
-        in_row: defaultdict[int, float] = defaultdict(lambda: 1)
-        for position in sheet.values:
-            in_row[position[0]] = max(in_row[position[0]], size(position))
-        return {position: in_row[position[0]] for position in sheet.calculated}
+        return _largest_in_row(sheet, sheet.values.keys() | sheet.calculated)
+    size = partial(_size, sheet)
     scales: dict[Position, float] = {}
     for fill in sheet.fills:
         if not fill[0].is_array:
