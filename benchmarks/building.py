@@ -10,7 +10,7 @@ import xlsxwriter
 from timing import ROOT, XLBUILD, Cost, call, in_turns, process, report, simulated
 
 import xlbuild
-from xlbuild.check.stored import positions, read_stored
+from xlbuild.checking.stored import positions, read_stored
 
 
 def commands() -> None:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from timing import ROOT, Cost, report, run, simulated
 
 import xlbuild
+from xlbuild.estimation import LIKELIHOODS
 from xlbuild.fitted import fit_recipe
-from xlbuild.models import LIKELIHOODS
 from xlbuild.recipe import make_recipe
-from xlbuild.sheets import describe
+from xlbuild.workbooks.fitted import describe
 from xlbuild.xlsx.package import write
 
 

@@ -10,7 +10,7 @@ import ironcalc
 from timing import XLBUILD, Cost, call, in_turns, report, run
 
 from xlbuild import examples
-from xlbuild.check.engines import convert_in_libreoffice
+from xlbuild.checking.engines import convert_in_libreoffice
 from xlbuild.classroom.course import open_course
 from xlbuild.classroom.marking.marker import Marker
 from xlbuild.classroom.marks import Upload

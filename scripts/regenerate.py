@@ -9,7 +9,7 @@ import openpyxl
 
 import xlbuild
 from xlbuild import cli, examples
-from xlbuild.check.engines import convert_in_libreoffice
+from xlbuild.checking.engines import convert_in_libreoffice
 
 ROOT = Path(__file__).parent.parent
 OUTPUT, PICTURES = ROOT / "output", ROOT / "docs" / "pictures"

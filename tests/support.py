@@ -21,8 +21,8 @@ import pytest
 from openpyxl.utils import coordinate_to_tuple
 
 from xlbuild import cli
-from xlbuild.check.engines import ENGINES, convert_in_libreoffice
-from xlbuild.check.stored import Error, positions, read_stored
+from xlbuild.checking.engines import ENGINES, convert_in_libreoffice
+from xlbuild.checking.stored import Error, positions, read_stored
 from xlbuild.xlsx.package import write
 
 ROOT = Path(__file__).parent.parent

@@ -8,7 +8,7 @@ import statsmodels.formula.api as smf
 from support import Opened, loans
 
 import xlbuild
-from xlbuild.check.stored import read_stored
+from xlbuild.checking.stored import read_stored
 
 FORMULA = "default ~ age + region + owner"
 

@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, Opened, loans, run
 
 from xlbuild import cli, examples
-from xlbuild.check.stored import read_stored
+from xlbuild.checking.stored import read_stored
 from xlbuild.recipe import Recipe
 
 RECIPE = """format = 1

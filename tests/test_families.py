@@ -15,11 +15,11 @@ from support import Opened, edited, need_engine, need_program
 
 import xlbuild
 from xlbuild import examples
-from xlbuild.check import check_workbook
+from xlbuild.checking import check_workbook
+from xlbuild.estimation import LIKELIHOODS
+from xlbuild.families import FAMILIES
 from xlbuild.fitted import fit_recipe
-from xlbuild.models import LIKELIHOODS
 from xlbuild.recipe import make_recipe
-from xlbuild.sheets.families import FAMILIES
 
 
 def simulated(model, rows=120, levels=4):

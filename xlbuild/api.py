@@ -18,10 +18,10 @@ from xlbuild.fitted import Fitted, fit_recipe
 from xlbuild.reading.files import open_frame, open_source
 from xlbuild.recipe import make_recipe, recipe_for
 from xlbuild.selection import backward
-from xlbuild.sheets import describe
-from xlbuild.sheets.choice import chosen_sheets, left_out_note
+from xlbuild.sheets.optional import chosen_sheets, left_out_note
 from xlbuild.sheets.results import AFTER_SELECTION
-from xlbuild.tables import Tables
+from xlbuild.workbooks.fitted import describe
+from xlbuild.workbooks.tables import Tables
 from xlbuild.xlsx.book import Book
 from xlbuild.xlsx.destination import replacing
 from xlbuild.xlsx.package import Progress, write
@@ -63,7 +63,7 @@ class Fit:
 
     @property
     def observations(self) -> int:
-        return round(float(self._fitted.study.weights.sum()))
+        return round(float(self._fitted.data.weights.sum()))
 
     @cached_property
     def tables(self) -> Mapping[str, pd.DataFrame]:
@@ -75,23 +75,23 @@ class Fit:
 
         A row with a blank gets NaN. A file's rows are numbered as a spreadsheet shows them.
         """
-        study, estimate = self._fitted.study, self._fitted.estimate
+        data, estimate = self._fitted.data, self._fitted.estimate
         if isinstance(frame, str | os.PathLike):
-            recipe = replace(study.recipe, data=os.fspath(frame), tab=None)
-            cases = read_cases(study, open_source(recipe, None, [column.name for column in study.case_inputs.columns]))
+            recipe = replace(data.recipe, data=os.fspath(frame), tab=None)
+            cases = read_cases(data, open_source(recipe, None, [column.name for column in data.case_inputs.columns]))
             index = pd.Index(cases.numbers, name="row")
         else:
-            cases, index = read_cases(study, open_frame(frame, study.recipe)), frame.index
+            cases, index = read_cases(data, open_frame(frame, data.recipe)), frame.index
         complete = np.ones(len(index), bool)
-        for column in study.case_inputs.required:
+        for column in data.case_inputs.required:
             complete &= ~cases.columns[column.name].blank
-        probabilities = np.full((len(index), len(study.outcome.levels)), np.nan)
+        probabilities = np.full((len(index), len(data.outcome.levels)), np.nan)
         if complete.any():
-            (cases := cases.taking(complete)).require(study.case_inputs.rules)
-            design = design_matrix(study.predictors, cases)
+            (cases := cases.taking(complete)).require(data.case_inputs.rules)
+            design = design_matrix(data.predictors, cases)
             probabilities[complete] = self._fitted.likelihood.probabilities(design, estimate.coefficients)
-        if not study.outcome.event:
-            return pd.DataFrame(probabilities, index=index, columns=study.outcome.levels)
+        if not data.outcome.event:
+            return pd.DataFrame(probabilities, index=index, columns=data.outcome.levels)
         return pd.Series(probabilities[:, 1], index=index, name="probability")
 
     def save(
@@ -121,16 +121,16 @@ class Fit:
         return f"<p><strong>{title}</strong><br>{'<br>'.join(lines)}</p>{self._table().to_html()}"
 
     def _in_words(self) -> list[str]:
-        fitted, study = self._fitted, self._fitted.study
-        tallies = [f"{count:,.0f} of {self.observations:,} ({count / self.observations:.1%})" for count in study.counts]
-        if study.outcome.event:
+        fitted, data = self._fitted, self._fitted.data
+        tallies = [f"{count:,.0f} of {self.observations:,} ({count / self.observations:.1%})" for count in data.counts]
+        if data.outcome.event:
             outcomes = [f"Events ({fitted.event_name}): {tallies[1]}."]
         else:
-            outcomes = [fitted.outcome_in_words, *map("{}: {}.".format, study.outcome.levels, tallies)]
+            outcomes = [fitted.outcome_in_words, *map("{}: {}.".format, data.outcome.levels, tallies)]
         fit = f"Log-likelihood: {self.log_likelihood:.4f}"
         steps = [f"Selection dropped {step.dropped} (p = {step.p_value:.3f})." for step in fitted.steps]
         steps += [AFTER_SELECTION] * bool(fitted.recipe.select)
-        return [fitted.title, f"{fitted.sample}.", *study.notes, *self._notes, *steps, *outcomes, fit]
+        return [fitted.title, f"{fitted.sample}.", *data.notes, *self._notes, *steps, *outcomes, fit]
 
     def _table(self) -> pd.DataFrame:
         def figure(number: float) -> str:
@@ -162,7 +162,7 @@ def save_blank(
     output: PathLike | IO[bytes], *, model: str = "logit", rows: int = 2000, predictors: int = 12, force: bool = False
 ) -> None:
     """Write a workbook to paste a table into, with room for so many rows and predictors."""
-    from xlbuild.blank import describe_blank  # no other workbook need wait for it
+    from xlbuild.workbooks.blank import describe_blank  # no other workbook need wait for it
 
     _save(describe_blank(model, rows, predictors), output, [], force, lambda share: None)
 

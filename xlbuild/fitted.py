@@ -10,15 +10,15 @@ import pandas as pd
 from xlbuild.design.cases import opening_cases
 from xlbuild.design.predictors import MOST_COLUMNS, TOO_MANY
 from xlbuild.design.prepare import prepare
+from xlbuild.design.prepared_data import PreparedData
 from xlbuild.design.rows import Rows
-from xlbuild.design.study import Study
 from xlbuild.design.terms import Term
 from xlbuild.errors import InputError, counted, listed, quoted
+from xlbuild.estimation import LIKELIHOODS
+from xlbuild.estimation.collinearity import Singular
+from xlbuild.estimation.estimate import Estimate, cold_trials, estimate
+from xlbuild.estimation.likelihood import Likelihood
 from xlbuild.formula import Expr, Ref
-from xlbuild.models import LIKELIHOODS
-from xlbuild.models.collinearity import Singular
-from xlbuild.models.estimate import Estimate, cold_trials, estimate
-from xlbuild.models.likelihood import Likelihood
 from xlbuild.reading.table import Column, Source
 from xlbuild.recipe import Recipe
 
@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    study: Study
+    data: PreparedData
     likelihood: Likelihood
     estimate: Estimate
     steps: Sequence[Step] = ()
@@ -44,11 +44,11 @@ class Fitted:
 
     @property
     def recipe(self) -> Recipe:
-        return self.study.recipe
+        return self.data.recipe
 
     @cached_property
     def cases(self) -> Rows:
-        return opening_cases(self.study)
+        return opening_cases(self.data)
 
     @cached_property
     def trials(self) -> int:
@@ -58,7 +58,7 @@ class Fitted:
     @property
     def capacity(self) -> int:
         """The rows that the sheets have room for."""
-        return len(self.study.rows) + self.recipe.spare_rows
+        return len(self.data.rows) + self.recipe.spare_rows
 
     @property
     def has_empty_rows(self) -> bool:
@@ -75,12 +75,12 @@ class Fitted:
     @property
     def event_name(self) -> str:
         """What the probabilities are of."""
-        outcome = self.study.outcome
+        outcome = self.data.outcome
         return self.recipe.event_name or outcome.event or f"each value of {outcome.name}"
 
     @property
     def title(self) -> str:
-        return self.recipe.title or f"{self.model_name.capitalize()} of {self.study.outcome.name}"
+        return self.recipe.title or f"{self.model_name.capitalize()} of {self.data.outcome.name}"
 
     @property
     def has_odds_ratio(self) -> list[bool]:
@@ -92,7 +92,7 @@ class Fitted:
     @property
     def cutoff(self) -> float | Expr:
         """Where a binary model's starts: the sample's own rate."""
-        return float(self.study.counts[1] / self.study.counts.sum())
+        return float(self.data.counts[1] / self.data.counts.sum())
 
     @property
     def charted(self) -> Expr | None:
@@ -105,19 +105,23 @@ class Fitted:
 
     def parameters_of(self, term: Term) -> list[int]:
         """Across its dummies and equations."""
-        predictors, outcome = self.study.predictors, self.study.outcome
+        predictors, outcome = self.data.predictors, self.data.outcome
         equations = len(outcome.levels) - 1 if self.likelihood.outcome_kind == "unordered" else 1
         return [position for position, each in enumerate(predictors * equations) if each.term == term]
 
     @property
     def sample(self) -> str:
-        study = self.study
-        rows = f"{counted(len(self.likelihood.design), 'row')} of {study.rows.source}"
-        return f"{rows}, which stand for {counted(study.weights.sum(), 'observation')}" if study.frequencies else rows
+        prepared = self.data
+        rows = f"{counted(len(self.likelihood.design), 'row')} of {prepared.rows.source}"
+        return (
+            f"{rows}, which stand for {counted(prepared.weights.sum(), 'observation')}"
+            if prepared.frequencies
+            else rows
+        )
 
     @property
     def outcome_in_words(self) -> str:
-        outcome = self.study.outcome
+        outcome = self.data.outcome
         if self.recipe.trials:
             return f"y is {outcome.name} as a share of {self.recipe.trials}. Each trial counts as one observation."
         if outcome.event:
@@ -134,25 +138,25 @@ def fit_recipe(recipe: Recipe, data: pd.DataFrame | Source | None = None) -> Fit
     return fit_without_repeats(prepare(recipe, data, LIKELIHOODS[recipe.model].outcome_kind))
 
 
-def fit_without_repeats(study: Study) -> Fitted:
+def fit_without_repeats(prepared: PreparedData) -> Fitted:
     """Dummies that repeat others are left out. They are sought only once the fit has failed."""
     try:
-        return fit_study(study)
+        return fit_data(prepared)
     except Singular:
-        if (fewer := study.without_repeats()) is study:
+        if (fewer := prepared.without_repeats()) is prepared:
             raise
-    return fit_study(fewer)
+    return fit_data(fewer)
 
 
-def fit_study(study: Study) -> Fitted:
+def fit_data(prepared: PreparedData) -> Fitted:
     """With every one of its predictors."""
-    outcome, predictors = study.outcome, study.predictors
+    outcome, predictors = prepared.outcome, prepared.predictors
     labels, has_constant = [each.label for each in predictors], predictors[0].is_constant
-    rows = slice(None) if study.held is None else study.weights > 0
-    likelihood = LIKELIHOODS[study.recipe.model](
-        study.design[rows],
-        study.outcomes[rows],
-        study.weights[rows],
+    rows = slice(None) if prepared.held is None else prepared.weights > 0
+    likelihood = LIKELIHOODS[prepared.recipe.model](
+        prepared.design[rows],
+        prepared.outcomes[rows],
+        prepared.weights[rows],
         labels,
         outcome.levels,
         has_constant,
@@ -163,6 +167,6 @@ def fit_study(study: Study) -> Fitted:
     observations, count = likelihood.weights.sum(), len(likelihood.design)
     if observations <= len(likelihood.labels) or count < len(labels):
         have, need = counted(min(observations, count), "row"), counted(len(likelihood.labels), "coefficient")
-        left_out = "".join(f" {note}" for note in study.notes[:1])
+        left_out = "".join(f" {note}" for note in prepared.notes[:1])
         raise Singular(f"Too few rows: {have} cannot determine {need}.{left_out} Bring more data or use fewer terms.")
-    return Fitted(study, likelihood, estimate(likelihood))
+    return Fitted(prepared, likelihood, estimate(likelihood))

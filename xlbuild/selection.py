@@ -7,9 +7,9 @@ from scipy.linalg import null_space
 from scipy.special import chdtrc
 
 from xlbuild.design.terms import Term
+from xlbuild.estimation.newton import inverse
 from xlbuild.fitted import Fitted, Step, fit_without_repeats
 from xlbuild.formula import Floats
-from xlbuild.models.newton import inverse
 
 
 def backward(fitted: Fitted) -> Fitted:
@@ -22,32 +22,32 @@ def backward(fitted: Fitted) -> Fitted:
         if candidates[weakest].p_value < fitted.recipe.significance:
             break
         steps.append(candidates[weakest])
-        fitted = fit_without_repeats(fitted.study.without(weakest))
+        fitted = fit_without_repeats(fitted.data.without(weakest))
     return replace(fitted, steps=steps)
 
 
 def _removable(fitted: Fitted) -> list[Term]:
     """Not one that is part of an interaction, and not the last term or the last switch."""
-    terms = [term for term in fitted.study.all_terms if term or not fitted.recipe.switches]
+    terms = [term for term in fitted.data.all_terms if term or not fitted.recipe.switches]
     return [term for term in terms if term and len(terms) > 1 and not any(set(term) < set(other) for other in terms)]
 
 
 def _tested(fitted: Fitted, term: Term) -> Step:
     estimate, positions = fitted.estimate, fitted.parameters_of(term)
     b, covariance = estimate.coefficients[positions], estimate.covariance[np.ix_(positions, positions)]
-    if positions and fitted.study.repeats:
+    if positions and fitted.data.repeats:
         own = _own_directions(fitted, term)
         b, covariance = own.T @ b, own.T @ covariance @ own
     wald = float(b @ inverse(covariance) @ b) if len(b) else 0.0
     p_value = float(chdtrc(len(b), wald)) if len(b) else 1.0
-    return Step(fitted.study.name_of(term), wald, len(b), p_value, estimate.log_likelihood)
+    return Step(fitted.data.name_of(term), wald, len(b), p_value, estimate.log_likelihood)
 
 
 def _own_directions(fitted: Fitted, term: Term) -> Floats:
     """What the model would lose with a term: not what other terms' dummies, left out as repeats, would take over."""
-    study = fitted.study
-    predictors = [each for each in study.predictors if each.term == term]
-    others = [repeat for repeat in study.repeats if repeat.predictor.term != term]
+    data = fitted.data
+    predictors = [each for each in data.predictors if each.term == term]
+    others = [repeat for repeat in data.repeats if repeat.predictor.term != term]
     taken_over = [[0.0] * len(predictors), *([repeat.made_of.get(each, 0) for each in predictors] for repeat in others)]
     equations = len(fitted.parameters_of(term)) // len(predictors)
     return np.asarray(np.kron(np.eye(equations), null_space(np.array(taken_over))), dtype=float)

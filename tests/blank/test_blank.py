@@ -12,7 +12,7 @@ import statsmodels.api as sm
 from support import Opened, in_running_libreoffice, loans, need_program, run, shared
 
 import xlbuild
-from xlbuild.check.engines import ironcalc_reader
+from xlbuild.checking.engines import ironcalc_reader
 
 SMALL = {"rows": 130, "predictors": 5}
 

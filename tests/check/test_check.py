@@ -11,10 +11,10 @@ import pytest
 from support import edited, graded_loans, loans, need_engine, patched, run, shared
 
 import xlbuild
-from xlbuild.check import check_workbook
-from xlbuild.check.engines import convert_in_libreoffice
-from xlbuild.check.lint import lint
-from xlbuild.check.stored import positions, read_stored
+from xlbuild.checking import check_workbook
+from xlbuild.checking.engines import convert_in_libreoffice
+from xlbuild.checking.lint import lint
+from xlbuild.checking.stored import positions, read_stored
 from xlbuild.formula import Place
 
 MODEL, BOOK = "xl/worksheets/sheet3.xml", "xl/workbook.xml"

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import xlbuild
-from xlbuild.check import check_workbook
-from xlbuild.models import LIKELIHOODS
+from xlbuild.checking import check_workbook
+from xlbuild.estimation import LIKELIHOODS
 
 TERMS = ["a", "b", "c", "g", "d", "log(c)", "a:d", "I(a^2)", "I(b / c)", "I(a / -(c * c))", "cut(a, c(-Inf, 0, Inf))"]
 

@@ -11,8 +11,8 @@ from openpyxl.formula.translate import Translator
 from openpyxl.worksheet.formula import ArrayFormula
 from support import ROOT, run
 
-from xlbuild.check.engines import ironcalc_reader
-from xlbuild.check.stored import place_of, positions
+from xlbuild.checking.engines import ironcalc_reader
+from xlbuild.checking.stored import place_of, positions
 from xlbuild.classroom.course import open_course
 from xlbuild.classroom.marking.marker import Marker
 from xlbuild.classroom.marks import Upload

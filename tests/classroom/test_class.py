@@ -17,7 +17,7 @@ from xlbuild.classroom.course import open_course
 from xlbuild.classroom.roster import read_roster
 from xlbuild.classroom.worksheet import languages
 from xlbuild.errors import InputError
-from xlbuild.xlsx import seal
+from xlbuild.xlsx import checksum
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Logit (12),Current Score
 ,,,,,,Manual Posting,
@@ -103,7 +103,7 @@ def test_a_stored_class_keeps_its_samples_and_names(course, tmp_path):
     worksheet, single = open_course(course).worksheet, open_course(make_class(tmp_path, "--single-file")).worksheet
     sample = worksheet.population.sample("007", 0, 0)
     assert sample.rows[:4].tolist() == [3837, 2060, 559, 2859]
-    first, second, *_ = worksheet.population.whole.study.case_inputs.columns
+    first, second, *_ = worksheet.population.whole.data.case_inputs.columns
     assert [each.item() for each in sample.case[:2]] == [first.values[3903].item(), second.values[1483].item()]
     assert single.pool.sample("007").rows[-4:].tolist() == [444, 1570, 26, 591]
     assert {task.id: task.answer.key for task in worksheet.tasks} == {
@@ -240,11 +240,11 @@ def as_an_old_release_wrote(path):
     """With other bytes, under a seal that names no release."""
     with ZipFile(path) as source:
         parts = {name: source.read(name) for name in source.namelist()}
-    properties = parts.pop(seal.PART)
+    properties = parts.pop(checksum.PART)
     with ZipFile(path, "w") as copy:
         for name, xml in parts.items():
             copy.writestr(name, xml + b"\n")
-        copy.writestr(seal.PART, re.sub(rb"[0-9a-f]{64}[^<]*", seal.digest(copy)[:64], properties))
+        copy.writestr(checksum.PART, re.sub(rb"[0-9a-f]{64}[^<]*", checksum.digest(copy)[:64], properties))
 
 
 def edit(path):

@@ -8,7 +8,7 @@ from classroom.pupil import Pupil, lost, make_class, marked
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 from support import Opened, loans
 
-from xlbuild.check.lint import lint
+from xlbuild.checking.lint import lint
 from xlbuild.classroom.course import open_course
 from xlbuild.formula import Place
 

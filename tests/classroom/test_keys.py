@@ -6,11 +6,11 @@ import statsmodels.api as sm
 from classroom.pupil import CREDIT, ROSTER, make_class
 from support import Opened, loans, run
 
+from xlbuild import names
 from xlbuild.classroom.course import open_course
 from xlbuild.classroom.worksheet.given import Given
 from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.formula import Ref, Values
-from xlbuild.sheets import names
 
 
 def test_levels_and_terms_that_look_like_the_workbooks_own_machinery(tmp_path):

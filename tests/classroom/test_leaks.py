@@ -10,7 +10,7 @@ from classroom.pupil import make_class
 from classroom.test_each_family import class_of
 from support import Opened
 
-from xlbuild.check.stored import positions
+from xlbuild.checking.stored import positions
 from xlbuild.classroom.course import open_course
 
 NUMBER = re.compile(r"\d+\.\d+(?:[eE][-+]?\d+)?")

@@ -52,7 +52,7 @@ def test_an_older_folder_is_marked_and_joined_as_it_was_made(tmp_path, name):
 
 def test_a_late_student_draws_from_the_whole_file_in_the_keys_spelling(tmp_path):
     course = shutil.copytree(OLDER / "format-2", tmp_path / "class")
-    rows = open_course(course).worksheet.population.whole.study.rows
+    rows = open_course(course).worksheet.population.whole.data.rows
     lines = (course / "class-data.csv").read_text(encoding="utf-8").splitlines()
     assert rows.numbers.tolist() == [number for number, line in enumerate(lines, 1) if ",NA," not in line][1:]
     assert [level.casefold() for level in rows.columns["g"].levels] == ["aa", "bb", "eu"]
@@ -76,7 +76,7 @@ def test_marking_reads_the_stored_table_and_not_the_data(tmp_path):
     course = make_class(tmp_path, recipe=recipe)
     (course / "class-data.csv").unlink()
     assert mark(course, course / "keys" / "s2.xlsx") == ("s2", {}, {})
-    rows = open_course(course).worksheet.population.whole.study.rows
+    rows = open_course(course).worksheet.population.whole.data.rows
     assert (rows.numbers.tolist(), list(rows.columns)) == (
         [*range(4, 112)],
         ["default", "age", "income", "region", "owner"],

@@ -14,7 +14,7 @@ from openpyxl.utils import coordinate_to_tuple, get_column_letter
 from openpyxl.worksheet.table import Table
 from support import Opened, need_program, run
 
-from xlbuild.check.engines import convert_in_libreoffice
+from xlbuild.checking.engines import convert_in_libreoffice
 from xlbuild.classroom.course import open_course
 
 
@@ -68,7 +68,7 @@ def test_libreoffice_draws_the_sample_that_the_marker_expects(tmp_path):
     pupil.type("StudentID", "a.b-07@example.org")
     resaved = convert_in_libreoffice(pupil.save(), tmp_path / "office")
     work, worksheet = marked(course, resaved), open_course(course).worksheet
-    expected = worksheet.population.whole.study.rows.numbers[worksheet.pool.sample("A.B-07@example.org").rows]
+    expected = worksheet.population.whole.data.rows.numbers[worksheet.pool.sample("A.B-07@example.org").rows]
     assert [Opened(resaved).read("Data", 10 + row, 2) for row in (0, ROWS - 1)] == expected[[0, -1]].tolist()
     assert (work.sample_of, work.flags, Opened(resaved).errors()) == ("a.b-07@example.org", {}, [])
 

@@ -92,10 +92,10 @@ def test_a_level_may_be_given_by_its_code():
     source = Typed(Y, SIZE, numbers("x"))
     assert fit(source, "y ~ x").event_name == "y = lost"
     assert fit(source, "y ~ x", event="0").event_name == "y = repaid"
-    assert fit(source, "y ~ size", reference={"size": "20"}).study.references == ["size = medium"]
-    assert fit(source, "size ~ x", model="multinomial", base=30).study.outcome.base == 2
+    assert fit(source, "y ~ size", reference={"size": "20"}).data.references == ["size = medium"]
+    assert fit(source, "size ~ x", model="multinomial", base=30).data.outcome.base == 2
     ordered = fit(source, "size ~ x", model="ordered-logit", order="30,20,small")
-    assert ordered.study.outcome.levels == ["large", "medium", "small"]
+    assert ordered.data.outcome.levels == ["large", "medium", "small"]
     assert fit(source, "y ~ size", where="size > 10").estimate.labels == ["Constant", "size = large"]
     with pytest.raises(xlbuild.InputError, match="Say which is the event"):
         fit(Typed(levels("y", "Yes", "No", codes=(0, 1)), numbers("x")), "y ~ x")
@@ -104,14 +104,14 @@ def test_a_level_may_be_given_by_its_code():
 def test_levels_that_differ_only_in_case_stay_apart():
     source = Typed(Y, GENE, levels("other", "AA", "aa"), numbers("x"))
     gene, other = (np.array(source.columns[name].values.tolist()) for name in ("gene", "other"))
-    assert (fit(source, "y ~ I(gene == 'Aa')").study.design[:, 1] == (gene == "Aa")).all()
-    assert (fit(source, "y ~ I(gene != other)").study.design[:, 1] == (gene != other)).all()
+    assert (fit(source, "y ~ I(gene == 'Aa')").data.design[:, 1] == (gene == "Aa")).all()
+    assert (fit(source, "y ~ I(gene != other)").data.design[:, 1] == (gene != other)).all()
     merged = fit(source, "y ~ gene", merge={"gene": {"AA": ["Aa"]}}, reference={"gene": "AA"})
-    assert (merged.study.design[:, 1] == (gene == "aa")).all()
+    assert (merged.data.design[:, 1] == (gene == "aa")).all()
     named = fit(source, "y ~ gene", reference={"gene": "aa"}, labels={"gene = Aa": "Carrier"})
     assert named.estimate.labels == ["Constant", "gene = AA", "Carrier"]
-    assert fit(source, "other ~ x", event="aa").study.counts[1] == (other == "aa").sum()
-    assert fit(source, "gene ~ x", model="ordered-logit", order="aa, AA, Aa").study.outcome.levels == ["aa", "AA", "Aa"]
+    assert fit(source, "other ~ x", event="aa").data.counts[1] == (other == "aa").sum()
+    assert fit(source, "gene ~ x", model="ordered-logit", order="aa, AA, Aa").data.outcome.levels == ["aa", "AA", "Aa"]
     with pytest.raises(xlbuild.InputError, match="Spell it exactly"):
         fit(source, "y ~ I(gene == 'aA')")
 
@@ -120,7 +120,7 @@ def test_levels_that_differ_only_in_case_stay_apart():
 def test_an_order_of_levels_that_hold_commas(order):
     source = Typed(levels("y", "No", "No, but close", "Yes, often"), numbers("x"))
     fitted = fit(source, "y ~ x", model="ordered-logit", order=order)
-    assert fitted.study.outcome.levels == ["No", "No, but close", "Yes, often"]
+    assert fitted.data.outcome.levels == ["No", "No, but close", "Yes, often"]
     with pytest.raises(xlbuild.InputError, match='no "y" of "Maybe"'):
         fit(source, "y ~ x", model="ordered-logit", order=f"{order},Maybe")
 
@@ -148,5 +148,5 @@ def test_a_dose_and_a_stored_class_keep_what_looks_like_a_counter():
     doses = pd.DataFrame({"dose": range(1, 13), "dead": [1, 2, 4, 3, 7, 9, 8, 12, 15, 14, 17, 19], "n": 20})
     assert "dose" in xlbuild.fit(doses.assign(batch=["a", "b"] * 6), "dead ~ .", trials="n").coefficients.index
     columns = Y, numbers("x"), Column("Nr", Kind.NUMBER, Values.of(np.arange(ROWS)))
-    assert list(fit(Typed(*columns), "y ~ .").study.table.columns) == ["y", "x"]
+    assert list(fit(Typed(*columns), "y ~ .").data.table.columns) == ["y", "x"]
     assert fit(Typed(*columns, is_stored=True), "y ~ .").estimate.labels == ["Constant", "x", "Nr"]

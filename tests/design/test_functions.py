@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from support import Opened, edited, loans, need_engine
 
 import xlbuild
-from xlbuild.check import check_workbook
+from xlbuild.checking import check_workbook
 from xlbuild.classroom.worksheet.notation import in_notation
 
 DAYS = pd.date_range("2020-01-01", periods=300)
@@ -189,7 +189,7 @@ def test_dates_are_shown_and_typed_as_dates(tmp_path):
 
 def test_a_worksheets_definitions():
     fit = xlbuild.fit(D, "default ~ pmin(age, 40) + I(day >= '2020-06-01') + log2(loan) + scale(income, 5, 2)")
-    assert [in_notation(each.expr) for each in fit._fitted.study.predictors[1:]] == [
+    assert [in_notation(each.expr) for each in fit._fitted.data.predictors[1:]] == [
         "age if age < 40, otherwise 40",
         "1 if day ≥ the date 2020-06-01, otherwise 0",
         "ln(loan) / ln(2)",

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from support import Opened, edited, graded_loans, loans
 
 import xlbuild
-from xlbuild.check import check_workbook
+from xlbuild.checking import check_workbook
 
 
 def customers(frame):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from support import Opened, save
 
-from xlbuild.check.lint import lint
-from xlbuild.check.stored import Error
+from xlbuild.checking.lint import lint
+from xlbuild.checking.stored import Error
 from xlbuild.formula import Literal, functions
 from xlbuild.formula import functions as f
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Function

@@ -9,7 +9,7 @@ import pytest
 from support import loans, need_engine
 
 import xlbuild
-from xlbuild.check.engines import convert_in_libreoffice
+from xlbuild.checking.engines import convert_in_libreoffice
 from xlbuild.reading.numbers import readings
 
 FORMULA = "default ~ age + region + log(loan/income)"

@@ -13,8 +13,8 @@ import xlsxwriter
 from support import loans, need_engine, run
 
 import xlbuild
-from xlbuild.check.engines import convert_in_libreoffice
-from xlbuild.check.stored import read_stored
+from xlbuild.checking.engines import convert_in_libreoffice
+from xlbuild.checking.stored import read_stored
 
 LOANS = loans()[["default", "age", "income", "region"]]
 FORMULA = "default ~ age + income + region"

@@ -7,8 +7,8 @@ import pytest
 from support import Opened, edited, graded_loans, loans, need_program
 
 import xlbuild
-from xlbuild.check.stored import place_of
-from xlbuild.sheets import choice
+from xlbuild.checking.stored import place_of
+from xlbuild.sheets import optional
 
 
 def charts_of(path):
@@ -77,15 +77,15 @@ def test_each_follows_an_edit_and_the_curve_its_variable(tmp_path):
 def test_choosing_sheets(sheets, optional, tmp_path):
     xlbuild.fit(loans(), "default ~ age", sheets=sheets).save(tmp_path / "a.xlsx")
     book = Opened(tmp_path / "a.xlsx", "ironcalc")
-    assert set(book.book.sheets) & set(choice.OPTIONAL) == optional
+    assert set(book.book.sheets) & set(optional.OPTIONAL) == optional
     assert book.errors() == []
 
 
 def test_a_heavy_workbook_leaves_out_the_per_row_sheets_unless_they_are_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("xlbuild.sheets.HEAVIEST", 1000)
+    monkeypatch.setattr("xlbuild.workbooks.fitted.HEAVIEST", 1000)
     fit = xlbuild.fit(loans(), "default ~ age")
     fit.save(tmp_path / "a.xlsx")
-    assert set(Opened(tmp_path / "a.xlsx").book.sheets) & set(choice.OPTIONAL) == {"Describe"}
+    assert set(Opened(tmp_path / "a.xlsx").book.sheets) & set(optional.OPTIONAL) == {"Describe"}
     assert "too heavy" in str(fit)
     assert "too heavy" in Opened(tmp_path / "a.xlsx").text("Guide")
     xlbuild.fit(loans(), "default ~ age", sheets="Residuals").save(tmp_path / "a.xlsx")

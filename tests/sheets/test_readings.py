@@ -15,8 +15,8 @@ from support import Opened, edited, graded_loans, loans, run, shared
 
 import xlbuild
 from xlbuild import examples
+from xlbuild.estimation import LIKELIHOODS
 from xlbuild.fitted import fit_recipe
-from xlbuild.models import LIKELIHOODS
 from xlbuild.recipe import recipe_for
 
 

@@ -9,8 +9,8 @@ import pytest
 from support import Opened, edited, loans, need_engine, run
 
 import xlbuild
-from xlbuild.check import check_workbook
-from xlbuild.check.lint import lint
+from xlbuild.checking import check_workbook
+from xlbuild.checking.lint import lint
 
 
 def saved(tmp_path, frame, formula, **options):

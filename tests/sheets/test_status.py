@@ -10,9 +10,9 @@ import statsmodels.formula.api as smf
 from support import Opened, edited, graded_loans, in_running_libreoffice, loans
 
 import xlbuild
-from xlbuild.check.stored import Error
+from xlbuild.checking.stored import Error
+from xlbuild.estimation import LIKELIHOODS
 from xlbuild.formula import Place
-from xlbuild.models import LIKELIHOODS
 
 FORMULA = "default ~ age + income + region"
 ROWS, SPARE = 60, 2

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from support import SHARED, Opened, edited, need
 
 import xlbuild
-from xlbuild.models import LIKELIHOODS
+from xlbuild.estimation import LIKELIHOODS
 
 ENGINES = ["ironcalc", "libreoffice", "gnumeric"]
 # Squares, densities, tails and EXP underflow or overflow near these.

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, edited, loans, patched
 
 import xlbuild
-from xlbuild.xlsx import seal
+from xlbuild.xlsx import checksum
 
 
 @pytest.fixture(scope="module")
@@ -77,9 +77,9 @@ def test_another_extension(fit, tmp_path):
 
 def test_a_seal_says_whether_an_older_release_wrote_the_workbook(fit, tmp_path, monkeypatch):
     unnamed = ROOT / "tests" / "classroom" / "older" / "format-1" / "keys" / "007.xlsx"
-    assert (seal.is_intact(unnamed), seal.is_current(unnamed)) == (True, False)
-    monkeypatch.setattr(seal, "__version__", "0.9.0")
+    assert (checksum.is_intact(unnamed), checksum.is_current(unnamed)) == (True, False)
+    monkeypatch.setattr(checksum, "__version__", "0.9.0")
     fit.save(path := tmp_path / "a.xlsx")
     for release, is_current in [("0.8.1", True), ("0.9.0", True), ("0.10.0", False)]:
-        monkeypatch.setattr(seal, "__version__", release)
-        assert (seal.is_intact(path), seal.is_current(path)) == (True, is_current)
+        monkeypatch.setattr(checksum, "__version__", release)
+        assert (checksum.is_intact(path), checksum.is_current(path)) == (True, is_current)

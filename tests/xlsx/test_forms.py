@@ -10,9 +10,9 @@ from openpyxl.formula.translate import Translator
 from support import ROOT, foreign_forms, graded_loans, loans, patched, run, save
 
 import xlbuild
-from xlbuild.check.stored import read_stored
+from xlbuild.checking.stored import read_stored
+from xlbuild.estimation import LIKELIHOODS
 from xlbuild.formula.functions import IF, join
-from xlbuild.models import LIKELIHOODS
 from xlbuild.xlsx.book import Book
 from xlbuild.xlsx.styles import FORMULA
 

@@ -22,7 +22,7 @@ from xlbuild.classroom.workers import Failure, Limits, in_workers
 from xlbuild.errors import InputError, counted, listed
 from xlbuild.progress import Report
 from xlbuild.textfile import digest, read_bytes
-from xlbuild.xlsx import seal
+from xlbuild.xlsx import checksum
 from xlbuild.xlsx.destination import require_replaceable
 
 LIMITS = Limits(seconds=60, memory=1.5e9)
@@ -170,7 +170,7 @@ def _keep_edits(folder: Path, names: Iterable[str], written: Mapping[str, str]) 
         if not (path := folder / name).is_file():
             continue
         if path.suffix == ".xlsx":
-            is_edited = not seal.is_intact(path)
+            is_edited = not checksum.is_intact(path)
         else:
             is_edited = name in written and digest(read_bytes(path)) != written[name]
         if is_edited and name == review.NAME:

@@ -24,7 +24,7 @@ from xlbuild.progress import Report
 from xlbuild.reading import stored
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import digest, read_bytes
-from xlbuild.xlsx import seal
+from xlbuild.xlsx import checksum
 
 LARGEST_SAMPLE = 5_000
 _WARNING = "DO NOT HAND OUT.txt"
@@ -90,7 +90,7 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     for path, content in {copy: data, folder / folders.TABLE: table}.items():
         if path.exists() and not earlier and not recipe.force and read_bytes(path) != content:
             raise InputError(f"{path} exists, and xlbuild did not write it. Choose another folder.")
-    copies = [set_aside(path, folder) for path in stale if path.is_file() and not seal.is_intact(path)]
+    copies = [set_aside(path, folder) for path in stale if path.is_file() and not checksum.is_intact(path)]
     for path in stale:
         path.unlink(missing_ok=True)
     # The manifest goes first: a run that is cut short can then be finished with the same seed.
@@ -102,9 +102,9 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     for file in _files(manifest):
         if not (path := _path(folder, file)).exists():
             written.append(file)
-        elif seal.is_current(path):
+        elif checksum.is_current(path):
             continue
-        elif seal.is_intact(path):
+        elif checksum.is_intact(path):
             renewed.append(file)
         else:
             outdated.append(path)
@@ -126,25 +126,25 @@ def _continues(earlier: Manifest, recipe: Recipe, folder: Path) -> bool:
 
 def _new_class(recipe: Recipe, seed: int | None, has_roster: bool) -> tuple[Manifest, bytes, list[str]]:
     """Its manifest, with no students or tasks yet, its table, and the notes on how that was read."""
-    study = fit_recipe(whole_recipe(settings_of(recipe), recipe.data)).study
-    if not study.case_inputs.columns:
+    prepared = fit_recipe(whole_recipe(settings_of(recipe), recipe.data)).data
+    if not prepared.case_inputs.columns:
         raise InputError("A worksheet needs a model with at least one predictor.")
-    usable = len(study.rows)
+    usable = len(prepared.rows)
     rows = recipe.rows or min(usable // 2, LARGEST_SAMPLE)
     if rows > LARGEST_SAMPLE:
         raise InputError(f"A sample has at most {LARGEST_SAMPLE:,} rows, not {rows:,}. Give fewer with --rows.")
     if rows > usable - has_roster:
         raise InputError(
-            f"{study.rows.source} has {usable:,} usable rows, too few to draw samples "
+            f"{prepared.rows.source} has {usable:,} usable rows, too few to draw samples "
             f"of {rows:,}. Give fewer with --rows, such as {usable // 2}."
         )
-    assert study.table.sha256
-    table = stored.as_bytes(prepared_table(study))
+    assert prepared.table.sha256
+    table = stored.as_bytes(prepared_table(prepared))
     manifest = Manifest(
         seed=next(each for each in (recipe.seed, seed, secrets.randbits(63)) if each is not None),
         rows=rows,
         data=f"class-data{''.join(filter(str.isprintable, recipe.inputs[0].suffix))}",
-        sha256=study.table.sha256,
+        sha256=prepared.table.sha256,
         table_sha256=digest(table),
         recipe=settings_of(recipe),
         tasks={},
@@ -152,7 +152,7 @@ def _new_class(recipe: Recipe, seed: int | None, has_roster: bool) -> tuple[Mani
     if recipe.single_file:
         population = population_of(manifest, table)
         manifest = replace(manifest, core=(core := find_core(population)), pool=pool_rows(population, core))
-    return manifest, table, study.notes
+    return manifest, table, prepared.notes
 
 
 def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, force: bool, adding: bool) -> list[Path]:

@@ -5,7 +5,7 @@ hold them: a name may be added, but never changed.
 """
 
 from xlbuild.formula import Ref
-from xlbuild.sheets.names import defined
+from xlbuild.names import defined
 
 STUDENT_ID = defined("StudentID")
 STUDENT_NAME = defined("StudentName")

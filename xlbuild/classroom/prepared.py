@@ -7,7 +7,7 @@ import msgspec
 
 from xlbuild.classroom.manifest import Manifest
 from xlbuild.classroom.samples.population import Population
-from xlbuild.design.study import Study
+from xlbuild.design.prepared_data import PreparedData
 from xlbuild.errors import InputError, quoted
 from xlbuild.fitted import fit_recipe
 from xlbuild.formula.values import as_text
@@ -40,12 +40,12 @@ def whole_recipe(settings: Mapping[str, object], data: Path | str | None) -> Rec
     return make_recipe({**settings, "data": data}, "The class's recipe")
 
 
-def prepared_table(study: Study) -> Table:
+def prepared_table(data: PreparedData) -> Table:
     """The usable rows of the model's columns."""
-    merged = {name.casefold() for name in study.recipe.merge}
-    columns = study.rows.columns
-    levels = {name: [*map(as_text, study.table.columns[name].levels)] for name in columns if name.casefold() in merged}
-    return Table("the class's data", columns, study.rows.numbers, later_levels=levels)
+    merged = {name.casefold() for name in data.recipe.merge}
+    columns = data.rows.columns
+    levels = {name: [*map(as_text, data.table.columns[name].levels)] for name in columns if name.casefold() in merged}
+    return Table("the class's data", columns, data.rows.numbers, later_levels=levels)
 
 
 def population_of(manifest: Manifest, table: bytes) -> Population:

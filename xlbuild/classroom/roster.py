@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from xlbuild.classroom.listing import Listing, read_listing
 from xlbuild.classroom.manifest import Site, Student
+from xlbuild.classroom.text_table import TextTable, read_text_table
 from xlbuild.errors import InputError, listed, quoted
 from xlbuild.reading.spelling import folded, tidy
 
@@ -21,9 +21,9 @@ HEADERS = (*_CANVAS_IDS, *_IDS, *_NAMES, *_FIRST, *_LAST, "Section", "Identifier
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # by Windows
 
 
-def site_of(listing: Listing) -> Site | None:
+def site_of(table: TextTable) -> Site | None:
     def has(*headers: str) -> bool:
-        return listing.column(*headers) is not None
+        return table.column(*headers) is not None
 
     if has("Student", "LastName") and has("ID") and has("Section", "SIS User ID", "SIS Login ID"):
         return "canvas"
@@ -31,17 +31,17 @@ def site_of(listing: Listing) -> Site | None:
 
 
 def read_roster(path: Path) -> tuple[Site | None, list[Student]]:
-    listing = read_listing(path, HEADERS)
-    if site_of(listing) is None and listing.column(*_IDS) is None:
+    table = read_text_table(path, HEADERS)
+    if site_of(table) is None and table.column(*_IDS) is None:
         raise InputError(
-            f"{path.name} has no column of IDs: its header is {listed(map(quoted, listing.header.names), most=6)}. "
+            f"{path.name} has no column of IDs: its header is {listed(map(quoted, table.header.names), most=6)}. "
             "Give it the header id,name, or use a gradebook as Canvas or Moodle exports it."
         )
     rows: dict[str, int] = {}
     students = []
-    for number, row, student in listed_students(listing):
+    for number, row, student in listed_students(table):
         where = f"In {path.name}, row {number}"
-        if any(map(tidy, row[len(listing.header.names) :])):
+        if any(map(tidy, row[len(table.header.names) :])):
             raise InputError(f"{where} has more values than the header. Put quotes round a name with a comma in it.")
         _require_usable(student.id, where)
         if (earlier := rows.setdefault(student.stem.casefold(), number)) != number:
@@ -52,24 +52,24 @@ def read_roster(path: Path) -> tuple[Site | None, list[Student]]:
         students.append(student)
     if not 0 < len(students) <= MOST_STUDENTS:
         raise InputError(f"{path.name} lists {len(students):,} students, and a class has from 1 to {MOST_STUDENTS:,}.")
-    return site_of(listing), students
+    return site_of(table), students
 
 
-def listed_students(listing: Listing) -> Iterator[tuple[int, list[str], Student]]:
-    site = site_of(listing)
-    for number, row in listing.body():
-        name = listing.cell(row, *_NAMES) or f"{listing.cell(row, *_FIRST)} {listing.cell(row, *_LAST)}".strip()
+def listed_students(table: TextTable) -> Iterator[tuple[int, list[str], Student]]:
+    site = site_of(table)
+    for number, row in table.body():
+        name = table.cell(row, *_NAMES) or f"{table.cell(row, *_FIRST)} {table.cell(row, *_LAST)}".strip()
         site_id = ""
         if site == "canvas":
-            site_id = listing.cell(row, "ID")
-            is_test = sorted(re.findall(r"\w+", name.casefold())) == ["student", "test"] and not listing.cell(
+            site_id = table.cell(row, "ID")
+            is_test = sorted(re.findall(r"\w+", name.casefold())) == ["student", "test"] and not table.cell(
                 row, "SIS User ID"
             )
             if is_test or is_points_row(row) or not (name or site_id):
                 continue
         elif site == "moodle":
-            site_id = "".join(re.findall(r"\d+$", listing.cell(row, "Identifier")))
-        first, *aliases = _ids(listing, row, _CANVAS_IDS if site == "canvas" else _IDS, site_id)
+            site_id = "".join(re.findall(r"\d+$", table.cell(row, "Identifier")))
+        first, *aliases = _ids(table, row, _CANVAS_IDS if site == "canvas" else _IDS, site_id)
         others = [each for each in aliases if each != site_id]
         yield number, row, Student(first, name[:LONGEST_NAME], file_stem(first), site_id, others)
 
@@ -78,9 +78,9 @@ def is_points_row(row: Sequence[str]) -> bool:
     return "points possible" in map(folded, row)
 
 
-def _ids(listing: Listing, row: Sequence[str], headers: Sequence[str], site_id: str) -> list[str]:
-    ids = [listing.cell(row, header) for header in headers if listing.column(header) is not None]
-    if not site_id and listing.column("id") is not None and not ids[0]:
+def _ids(table: TextTable, row: Sequence[str], headers: Sequence[str], site_id: str) -> list[str]:
+    ids = [table.cell(row, header) for header in headers if table.column(header) is not None]
+    if not site_id and table.column("id") is not None and not ids[0]:
         return [""]
     return list(dict.fromkeys(filter(None, ids))) or [site_id]
 

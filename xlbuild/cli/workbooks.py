@@ -94,7 +94,7 @@ def check(arguments: Namespace) -> int:
     """Recalculate a workbook, compare it with its stored values and with Python, and lint it for Excel."""
     with reporting() as report:
         report(f"Recalculating in {arguments.engine}", None)
-        from xlbuild.check import check_workbook
+        from xlbuild.checking import check_workbook
 
         findings = check_workbook(arguments.file, arguments.engine)
     print(findings)

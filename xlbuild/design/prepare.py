@@ -1,4 +1,4 @@
-"""A recipe applied to a table, which gives a Study."""
+"""A recipe applied to a table, which gives a PreparedData."""
 
 from dataclasses import replace
 
@@ -17,9 +17,9 @@ from xlbuild.design.merges import Merges, read_merges
 from xlbuild.design.omissions import compare_outcomes, usable_rows
 from xlbuild.design.outcome import Outcome
 from xlbuild.design.predictors import Variable, variables_of
+from xlbuild.design.prepared_data import PreparedData, predictors_for, weights_in_fit
 from xlbuild.design.request import Request, open_request
 from xlbuild.design.rows import Rows
-from xlbuild.design.study import Study, predictors_for, weights_in_fit
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import refuse_ratios
 from xlbuild.design.translator import Translator
@@ -32,7 +32,7 @@ from xlbuild.recipe import Recipe
 _OPTIONS = {"binary": ("event", "trials", "switches"), "unordered": ("base",), "ordered": ("order",)}
 
 
-def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, outcome_kind: str) -> Study:
+def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, outcome_kind: str) -> PreparedData:
     _require_fitting_options(recipe, outcome_kind)
     request, source = open_request(recipe, data)
     if not request.factors and outcome_kind == "ordered":
@@ -43,19 +43,19 @@ def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, outcome_kind: st
     request = request.without(counters := request.counters(table))
     uses = request.uses
     table = replace(table, columns={name: each for name, each in table.columns.items() if name in uses})
-    study = _study(request, table, outcome_kind)
-    study = replace(study, notes=[*study.notes, *map(counter_note, counters), *table.notes])
-    outcome = study.outcome
-    if study.held is not None and not study.counts.all():
-        absent = quoted(outcome.levels[study.counts.argmin()])
+    prepared = _prepared(request, table, outcome_kind)
+    prepared = replace(prepared, notes=[*prepared.notes, *map(counter_note, counters), *table.notes])
+    outcome = prepared.outcome
+    if prepared.held is not None and not prepared.counts.all():
+        absent = quoted(outcome.levels[prepared.counts.argmin()])
         raise InputError(f"--holdout leaves no row with the outcome {absent} in the fit. Hold out fewer rows.")
     if outcome_kind == "unordered":
-        if study.counts.min() < len(study.predictors):  # some of them may need no coefficient
-            needed = len(study.without_repeats().predictors)
-            outcomes.require_enough_of_each(outcome, request.left.columns()[0], study.counts, needed)
+        if prepared.counts.min() < len(prepared.predictors):  # some of them may need no coefficient
+            needed = len(prepared.without_repeats().predictors)
+            outcomes.require_enough_of_each(outcome, request.left.columns()[0], prepared.counts, needed)
         if recipe.base is None:
-            return replace(study, outcome=replace(outcome, base=int(study.counts.argmax())))
-    return study
+            return replace(prepared, outcome=replace(outcome, base=int(prepared.counts.argmax())))
+    return prepared
 
 
 def _require_fitting_options(recipe: Recipe, outcome_kind: str) -> None:
@@ -66,7 +66,7 @@ def _require_fitting_options(recipe: Recipe, outcome_kind: str) -> None:
         raise InputError("--event does not go with --trials, where the outcome counts the events. Leave it out.")
 
 
-def _study(request: Request, table: Table, outcome_kind: str) -> Study:
+def _prepared(request: Request, table: Table, outcome_kind: str) -> PreparedData:
     recipe, frequencies, factors = request.recipe, request.frequencies, request.factors
     wanted, kept, notes = _wanted_rows(request, table)
     merges, labels = read_merges(recipe, table, wanted), Labels(recipe.labels, wanted.columns.values())
@@ -100,7 +100,9 @@ def _study(request: Request, table: Table, outcome_kind: str) -> Study:
     shown = None
     if request.identifier:
         shown = table.columns[request.identifier].taking(np.isin(np.arange(len(kept)), positions))
-    return Study(recipe, table, rows, shown, outcome, predictors, frequencies, held, outcome_inputs, inputs, notes)
+    return PreparedData(
+        recipe, table, rows, shown, outcome, predictors, frequencies, held, outcome_inputs, inputs, notes
+    )
 
 
 def _wanted_rows(request: Request, table: Table) -> tuple[Rows, NDArray[np.bool_], list[str]]:

@@ -3,31 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from xlbuild import names
 from xlbuild.design.inputs import OK
+from xlbuild.families.family import Family
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Place, Ref, Values
 from xlbuild.formula.columns import over_columns
-from xlbuild.formula.functions import (
-    ABS,
-    AND,
-    COUNTIF,
-    IF,
-    IFERROR,
-    INDEX,
-    MATCH,
-    MAX,
-    MIN,
-    ROW,
-    ROWS,
-    TRANSPOSE,
-    join,
-)
+from xlbuild.formula.functions import ABS, AND, COUNTIF, IF, IFERROR, INDEX, MATCH, MAX, MIN, ROW, ROWS, TRANSPOSE, join
 from xlbuild.formula.nodes import in_column
 from xlbuild.formula.place import ROWS as EVERY_ROW
-from xlbuild.sheets import names
-from xlbuild.sheets.families.family import Family
-from xlbuild.sheets.frame import heading, show_status
-from xlbuild.sheets.grid import Form
+from xlbuild.layout.frame import heading, show_status
+from xlbuild.layout.grid import Form
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Block, Book, Sheet
 
@@ -57,8 +43,8 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 
 
 def _places(form: Form, fitted: Fitted) -> Expr:
-    book, columns = form.sheet.book, {each.name: Ref(each.ref.key) for each in fitted.study.fit_inputs.columns}
-    columns |= {} if fitted.study.held is None else {"Held out": names.HELD_OUT}
+    book, columns = form.sheet.book, {each.name: Ref(each.ref.key) for each in fitted.data.fit_inputs.columns}
+    columns |= {} if fitted.data.held is None else {"Held out": names.HELD_OUT}
     columns |= {"Keep": names.KEEP}
     form.section("Is Data in its place?")
     grid = form.grid(len(columns))
@@ -87,13 +73,13 @@ def _rows(form: Form, fitted: Fitted) -> Expr:
 
     A row's formulas follow a cell of Data that is cut and pasted. These read whole columns, which stay where they are.
     """
-    book, weights = form.sheet.book, [names.ROW_WEIGHT, *[names.HOLDOUT_WEIGHT] * (fitted.study.held is not None)]
+    book, weights = form.sheet.book, [names.ROW_WEIGHT, *[names.HOLDOUT_WEIGHT] * (fitted.data.held is not None)]
     faults: list[tuple[Place, Expr]] = []
-    for column in [] if fitted.is_blank else fitted.study.fit_inputs.required:
+    for column in [] if fitted.is_blank else fitted.data.fit_inputs.required:
         cells = Ref(column.ref.key)
         faults.append((book.places[cells.key], IF(names.ROW_CHECK.eq(OK), cells.eq("") * 1, 0)))
     if fitted.has_empty_rows and not fitted.is_blank:  # a row whose check is empty would pass for an empty row
-        is_filled = Ref(fitted.study.fit_inputs.columns[0].ref.key).ne("")
+        is_filled = Ref(fitted.data.fit_inputs.columns[0].ref.key).ne("")
         faults.append((book.places[names.ROW_CHECK.key], names.ROW_CHECK.eq("") * IFERROR(is_filled, True)))
     faults += [(block.place, _differs(block)) for block in book.leaves(*weights, names.OUTCOME, names.DESIGN)]
     for block in [] if fitted.is_binary else book.leaves(names.WEIGHT_MATRIX):  # a binary model's has an identity

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from xlbuild.design.inputs import OK
+from xlbuild.families.family import Family, Scope
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref, substitute
 from xlbuild.formula.functions import IF
-from xlbuild.sheets.families.family import Family, Scope
-from xlbuild.sheets.grid import Grid
+from xlbuild.layout.grid import Grid
 from xlbuild.sheets.model import add_design
 from xlbuild.xlsx import styles
 
@@ -27,7 +27,7 @@ def add_cases(
     probabilities = family.add_probabilities(grid, scope)
     grid.sheet.span(probabilities, scope.probabilities)
     grid.only_if = None
-    check = substitute(fitted.study.case_inputs.check, inputs) if inputs else Literal(OK)
+    check = substitute(fitted.data.case_inputs.check, inputs) if inputs else Literal(OK)
     grid.sheet.least_widths[grid.column] = 22
     grid.add("Input check", check if is_empty is None else IF(is_empty, "", check), styles.VERDICT, scope["check"])
     return probabilities

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from xlbuild import names
 from xlbuild.design.inputs import OK
+from xlbuild.families.family import Family
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
@@ -24,15 +26,13 @@ from xlbuild.formula.functions import (
     join,
     ones,
 )
+from xlbuild.layout.formats import PERCENT, raw_format
+from xlbuild.layout.grid import Form, Grid
+from xlbuild.layout.working import close_working_sheet, working_sheet
+from xlbuild.names import defined
 from xlbuild.reading.table import Column
-from xlbuild.sheets import names
 from xlbuild.sheets.cases import add_cases, case_scope
-from xlbuild.sheets.families.family import Family
-from xlbuild.sheets.formats import PERCENT, raw_format
-from xlbuild.sheets.grid import Form, Grid
-from xlbuild.sheets.names import defined
-from xlbuild.sheets.samples import Summary
-from xlbuild.sheets.working import close_working_sheet, working_sheet
+from xlbuild.sheets.quantiles import Summary
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Chart, Series
 from xlbuild.xlsx.styles import FITTING
@@ -45,13 +45,13 @@ _SCOPE = case_scope("curve")
 
 
 def has_curve(fitted: Fitted) -> bool:
-    return bool(fitted.study.case_inputs.numbers or fitted.study.case_inputs.listed)
+    return bool(fitted.data.case_inputs.numbers or fitted.data.case_inputs.listed)
 
 
 def add_curve(form: Form, fitted: Fitted, family: Family, case: dict[str, Ref]) -> None:
     """`case` holds Predict's inputs, whose first row gives the other variables their values."""
-    numbers = fitted.study.case_inputs.numbers
-    rows = POINTS if numbers else len(fitted.study.case_inputs.listed[0].levels)
+    numbers = fitted.data.case_inputs.numbers
+    rows = POINTS if numbers else len(fitted.data.case_inputs.listed[0].levels)
     remark = "The Model sheet's formulas on the first case of Predict, as one of its variables changes."
     grid = working_sheet(form.sheet.book.sheets[NAME], rows, "The working for Predict's chart", remark)
     form.section(
@@ -66,7 +66,7 @@ def add_curve(form: Form, fitted: Fitted, family: Family, case: dict[str, Ref]) 
 def _add_points(grid: Grid, family: Family, case: dict[str, Ref], vary: Callable[[Column, Expr], Expr]) -> list[Ref]:
     """`vary` gives a column's formula, from that for the first case's value."""
     cells = {}
-    for column in family.fitted.study.case_inputs.columns:
+    for column in family.fitted.data.case_inputs.columns:
         first = case[column.ref.key][0, 0]
         style = styles.FORMULA.showing(raw_format(column))
         cells[column.ref.key] = grid.add(column.name, vary(column, IF(first.eq(""), "", first)), style)
@@ -74,7 +74,7 @@ def _add_points(grid: Grid, family: Family, case: dict[str, Ref], vary: Callable
 
 
 def _by_level(grid: Grid, family: Family, case: dict[str, Ref]) -> Chart:
-    column = family.fitted.study.case_inputs.listed[0]
+    column = family.fitted.data.case_inputs.listed[0]
     probabilities = _add_points(grid, family, case, lambda each, held: each.levels_ref.each if each is column else held)
     series = [Series(name, column.levels_ref, p) for name, p in zip(family.subjects, probabilities, strict=True)]
     title = f"Probability of {family.fitted.event_name}, by {column.name}"
@@ -83,7 +83,7 @@ def _by_level(grid: Grid, family: Family, case: dict[str, Ref]) -> Chart:
 
 def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]) -> Chart:
     fitted, sheet = family.fitted, grid.sheet
-    numbers, number = fitted.study.case_inputs.numbers, grid.headed[0][1]
+    numbers, number = fitted.data.case_inputs.numbers, grid.headed[0][1]
     variables, lowest, highest, position = (_SCOPE[each] for each in ("variables", "lowest", "highest", "position"))
     choice = form.add(
         "Variable",
@@ -133,7 +133,7 @@ def _along_a_number(form: Form, grid: Grid, family: Family, case: dict[str, Ref]
 
 
 def _has_steps(numbers: list[Column], fitted: Fitted) -> bool:
-    nodes = (each for node in fitted.study.variables for each in node.walk())
+    nodes = (each for node in fitted.data.variables for each in node.walk())
     stepped = {name for node in nodes if node.is_condition or node.is_call("cut") for name in node.columns()}
     return any(column.name in stepped for column in numbers)
 
@@ -143,7 +143,7 @@ def _strongest(numbers: list[Column], fitted: Fitted) -> Column:
 
     def strength(column: Column) -> tuple[bool, float, float]:
         """Of those that share a term, the one with the mildest outliers."""
-        terms = (term for term in fitted.study.terms if any(column.name in node.columns() for node in term))
+        terms = (term for term in fitted.data.terms if any(column.name in node.columns() for node in term))
         best, x = max((z[fitted.parameters_of(term)].max() for term in terms), default=0), column.values.numbers
         return bool(((x != 0) & (x != 1)).any()), round(best, 6), x.std() / (np.ptp(x) or 1)
 

@@ -3,16 +3,16 @@
 import numpy as np
 
 from xlbuild.design.inputs import OK, Inputs
+from xlbuild.families.family import Family
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Kind, Literal, Ref, Values
 from xlbuild.formula.functions import AND, COUNTA, IF, IFERROR, INT, OR, multiplied
 from xlbuild.formula.values import pooled
+from xlbuild.layout.formats import raw_format
+from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
+from xlbuild.layout.grid import Grid
+from xlbuild.names import DATA_HEADER, HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
 from xlbuild.reading.table import Column
-from xlbuild.sheets.families.family import Family
-from xlbuild.sheets.formats import raw_format
-from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header, show_status
-from xlbuild.sheets.grid import Grid
-from xlbuild.sheets.names import DATA_HEADER, HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 
@@ -20,13 +20,13 @@ NAME = "Data"
 
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    study = fitted.study
+    data = fitted.data
     heading(
         sheet,
         "Data",
         "Change any cream cell and the other sheets follow.",
         "To leave a row out of the fit, set its Keep to 0. Do not delete, insert or cut rows or cells.",
-        *[f"Add new data in the empty rows, from row {HEADER_ROW + 1 + len(study.rows)}."] * fitted.has_empty_rows,
+        *[f"Add new data in the empty rows, from row {HEADER_ROW + 1 + len(data.rows)}."] * fitted.has_empty_rows,
     )
     grid = Grid(sheet, HEADER_ROW, fitted.capacity)
 
@@ -34,25 +34,25 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         spare = Values.of(None).broadcast((fitted.recipe.spare_rows,))
         return pooled([values, spare], np.concatenate) if fitted.has_empty_rows else values
 
-    grid.add("Source row", padded(Values.of(study.rows.numbers)), styles.COUNTER, SOURCE_ROW)
-    if study.identifier and study.identifier.name not in [column.name for column in study.fit_inputs.columns]:
+    grid.add("Source row", padded(Values.of(data.rows.numbers)), styles.COUNTER, SOURCE_ROW)
+    if data.identifier and data.identifier.name not in [column.name for column in data.fit_inputs.columns]:
         grid.add(
-            study.identifier.name,
-            padded(study.identifier.values),
-            styles.LABEL.showing(raw_format(study.identifier) if study.identifier.is_date else "@"),
-            Ref(study.identifier.ref.key),
+            data.identifier.name,
+            padded(data.identifier.values),
+            styles.LABEL.showing(raw_format(data.identifier) if data.identifier.is_date else "@"),
+            Ref(data.identifier.ref.key),
         )
     inputs = [
-        add_input(grid, column, padded(column.values), study.fit_inputs, Ref(column.ref.key))
-        for column in study.fit_inputs.columns
+        add_input(grid, column, padded(column.values), data.fit_inputs, Ref(column.ref.key))
+        for column in data.fit_inputs.columns
     ]
-    frequencies = [study.rows.columns[name].ref for name in study.frequencies]
-    check = study.fit_inputs.check
-    if study.held is not None:
+    frequencies = [data.rows.columns[name].ref for name in data.frequencies]
+    check = data.fit_inputs.check
+    if data.held is not None:
         copies = frequencies.pop(0) if fitted.recipe.weights else Literal(1)
         held = grid.add(
             "Held out",
-            padded(Values.of(study.held)),
+            padded(Values.of(data.held)),
             styles.INPUT,
             HELD_OUT,
             "how many" if fitted.recipe.weights else "1 or 0",
@@ -73,7 +73,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     def weight(header: str, name: Ref, *share: Expr) -> None:
         grid.add(header, IF(state.eq(OK), multiplied([keep, *share, *frequencies]), 0), styles.FORMULA, name)
 
-    if study.held is None:
+    if data.held is None:
         weight("Weight in the fit", ROW_WEIGHT)
     else:
         weight("Weight in the fit", ROW_WEIGHT, copies - HELD_OUT.each)

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from xlbuild import names
 from xlbuild.design.inputs import OK
+from xlbuild.families.family import MODEL, NUMBER, Binary, Family
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Floats, Place, Ref, substitute
 from xlbuild.formula.functions import ABS, IF, MAX, NORMSDIST, ROW, SQRT, SUM, TRANSPOSE, first_of
-from xlbuild.sheets import names, switches
-from xlbuild.sheets.families.family import MODEL, NUMBER, Binary, Family
-from xlbuild.sheets.formats import DECIMAL, P_VALUE, coefficient_format, format_for
-from xlbuild.sheets.frame import HEADER_ROW, TIE, or_unavailable, repeat_header, show_status
-from xlbuild.sheets.grid import Grid
+from xlbuild.layout.formats import DECIMAL, P_VALUE, coefficient_format, format_for
+from xlbuild.layout.frame import HEADER_ROW, TIE, or_unavailable, repeat_header, show_status
+from xlbuild.layout.grid import Grid
+from xlbuild.sheets import switches
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 from xlbuild.xlsx.styles import Style
@@ -22,7 +23,7 @@ FIRST_COLUMN, STATUS_ROW = 3, 7
 
 
 def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    study, outcome, weight = fitted.study, fitted.study.outcome, names.ROW_WEIGHT.each
+    data, outcome, weight = fitted.data, fitted.data.outcome, names.ROW_WEIGHT.each
     grid = Grid(sheet, HEADER_ROW, fitted.capacity)
     if fitted.has_empty_rows:
         place = ROW(names.ROW_CHECK.each) - HEADER_ROW
@@ -31,7 +32,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         number = grid.count("No.")
     # An unusable row gets plain values by IF, since its weight of 0 times an error would be an error.
     grid.only_if, grid.otherwise = names.ROW_CHECK.each.eq(OK), outcome.first_code
-    grid.add(outcome.event or outcome.name, outcome.code, _style_for(study.outcomes), names.OUTCOME, "y")
+    grid.add(outcome.event or outcome.name, outcome.code, _style_for(data.outcomes), names.OUTCOME, "y")
     grid.otherwise = 0
     add_design(grid, fitted, names.DESIGN)
     grid.only_if = None
@@ -60,10 +61,10 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
 
 def add_design(grid: Grid, fitted: Fitted, name: Ref, inputs: Mapping[str, Expr] | None = None) -> None:
     """A column a predictor, on the Data sheet's columns or on other `inputs`."""
-    study, columns = fitted.study, []
+    data, columns = fitted.data, []
     if has_row_of_switches := fitted.recipe.switches and inputs is None:
         switches.add_in_use(grid.sheet, grid.header_row - 1, grid.column, fitted)
-    for number, (predictor, values) in enumerate(zip(study.predictors, study.design.T, strict=True), start=1):
+    for number, (predictor, values) in enumerate(zip(data.predictors, data.design.T, strict=True), start=1):
         formula = predictor.expr if inputs is None else substitute(predictor.expr, inputs)
         formula = formula if predictor.is_constant else switches.if_on(formula, fitted, number, 0)
         equation = None if has_row_of_switches else f"x{number}"

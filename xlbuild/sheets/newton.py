@@ -4,6 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from xlbuild import names
+from xlbuild.estimation.newton import ROUNDING, SMALLEST_MOVE
+from xlbuild.families.family import NUMBER, TRIALS, Derivatives, Family, Scope
+from xlbuild.families.information import entry_format, put_blocks
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
@@ -22,14 +26,11 @@ from xlbuild.formula.functions import (
     TRANSPOSE,
     first_of,
 )
-from xlbuild.models.newton import ROUNDING, SMALLEST_MOVE
-from xlbuild.sheets import names, switches
-from xlbuild.sheets.families.family import NUMBER, TRIALS, Derivatives, Family, Scope
-from xlbuild.sheets.families.information import entry_format, put_blocks
-from xlbuild.sheets.formats import TINY, coefficient_format
-from xlbuild.sheets.frame import HEADER_ROW, heading, or_unavailable, repeat_header, show_status
-from xlbuild.sheets.grid import Form, Grid
-from xlbuild.sheets.names import defined
+from xlbuild.layout.formats import TINY, coefficient_format
+from xlbuild.layout.frame import HEADER_ROW, heading, or_unavailable, repeat_header, show_status
+from xlbuild.layout.grid import Form, Grid
+from xlbuild.names import defined
+from xlbuild.sheets import switches
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 from xlbuild.xlsx.styles import Style

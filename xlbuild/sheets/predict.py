@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
+from xlbuild import names
 from xlbuild.design.inputs import OK
+from xlbuild.families.family import NUMBER, Binary, Family, quadratic_forms
+from xlbuild.families.links import LARGEST_EXPONENT, Logistic
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref, cell_by_cell
 from xlbuild.formula.functions import COUNTA, EXP, IF, LN, MIN, NOT, SQRT, first_of
-from xlbuild.sheets import curve, names
+from xlbuild.layout.formats import DECIMAL, ODDS, PERCENT, raw_format
+from xlbuild.layout.frame import TEXT_HEADER, TIE, WITHHELD, heading, or_unavailable, show_status
+from xlbuild.layout.grid import Form, Grid
+from xlbuild.sheets import curve
 from xlbuild.sheets.cases import add_cases, case_scope
 from xlbuild.sheets.data import add_input
-from xlbuild.sheets.families.family import NUMBER, Binary, Family, quadratic_forms
-from xlbuild.sheets.families.links import LARGEST_EXPONENT, Logistic
-from xlbuild.sheets.formats import DECIMAL, ODDS, PERCENT, raw_format
-from xlbuild.sheets.frame import TEXT_HEADER, TIE, WITHHELD, heading, or_unavailable, show_status
-from xlbuild.sheets.grid import Form, Grid
 from xlbuild.sheets.model import most_likely
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Between, Sheet
@@ -62,7 +63,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family, plain: bool = False) 
 
 
 def _answers(grid: Grid, fitted: Fitted, probabilities: list[Ref]) -> None:
-    levels, state = fitted.study.outcome.levels, CASES["check"].each
+    levels, state = fitted.data.outcome.levels, CASES["check"].each
     subjects = [fitted.event_name] if fitted.is_binary else levels
     columns = [
         grid.add(f"Probability of {subject}", working.each, styles.KEY_RESULT.showing(PERCENT))
@@ -78,7 +79,7 @@ def _answers(grid: Grid, fitted: Fitted, probabilities: list[Ref]) -> None:
 
 def _inputs(grid: Grid, fitted: Fitted) -> dict[str, Ref]:
     """The input cells, by the keys of the Data columns that they stand for."""
-    case_inputs, cases = fitted.study.case_inputs, fitted.cases
+    case_inputs, cases = fitted.data.case_inputs, fitted.cases
     spare = [None] * (grid.rows - len(cases))
     cells = {
         column.ref.key: add_input(grid, column, cases.columns[column.name].values.tolist() + spare, case_inputs)
@@ -141,7 +142,7 @@ def _gradients(form: Form, working: Grid, family: Family) -> None:
 
 
 def _levels(form: Form, fitted: Fitted) -> None:
-    if not (columns := fitted.study.fit_inputs.listed):
+    if not (columns := fitted.data.fit_inputs.listed):
         return
     form.section("The levels that the model knows", "The drop-downs offer these, and any other value is flagged.")
     for position, column in enumerate(columns, start=2):

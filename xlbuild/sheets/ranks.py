@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlbuild import names
+from xlbuild.families.family import NUMBER, Family
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Operand, Ref
 from xlbuild.formula.functions import (
@@ -30,13 +32,11 @@ from xlbuild.formula.functions import (
     added,
     first_of,
 )
-from xlbuild.sheets import names
-from xlbuild.sheets.families.family import NUMBER, Family
-from xlbuild.sheets.formats import DECIMAL, ODDS, PERCENT, WHOLE
-from xlbuild.sheets.frame import or_unavailable
-from xlbuild.sheets.grid import Grid
-from xlbuild.sheets.names import defined
-from xlbuild.sheets.samples import Summary, samples
+from xlbuild.layout.formats import DECIMAL, ODDS, PERCENT, WHOLE
+from xlbuild.layout.frame import or_unavailable
+from xlbuild.layout.grid import Grid
+from xlbuild.names import defined
+from xlbuild.sheets.quantiles import Summary, samples
 from xlbuild.xlsx import styles
 
 NAME = "Ranks"
@@ -84,7 +84,7 @@ def is_exact(fitted: Fitted) -> bool:
 
 def add_rocs(grid: Grid, fitted: Fitted) -> tuple[dict[str, Roc], Grid]:
     """After the scores. Also gives the last table, for others to stand beside."""
-    bins = WEIGHTED_BINS_IN_EACH if fitted.study.frequencies else BINS_IN_EACH
+    bins = WEIGHTED_BINS_IN_EACH if fitted.data.frequencies else BINS_IN_EACH
     count = grid.rows if is_exact(fitted) else STRETCHES * bins
     rank = _add_ranks(grid) if is_exact(fitted) else _add_bins(grid, bins)
     parts = {
@@ -94,7 +94,7 @@ def add_rocs(grid: Grid, fitted: Fitted) -> tuple[dict[str, Roc], Grid]:
     }
     amounts = {
         header: grid.add(header, weights.each * (names.OUTCOME.each if y else 1 - names.OUTCOME.each), _COUNT)
-        for header, (weights, y) in (parts.items() if fitted.study.frequencies else ())
+        for header, (weights, y) in (parts.items() if fitted.data.frequencies else ())
     }
     table = grid if is_exact(fitted) else _add_knots(grid)
     table = table.beside(count, "From the highest rank down")

@@ -1,16 +1,17 @@
 """The Scorecard sheet: a logit's log-odds, rescaled as points."""
 
+from xlbuild import names
 from xlbuild.design.inputs import OK
+from xlbuild.families.family import MODEL, Family
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Place
 from xlbuild.formula.functions import IF, IFERROR, LN, ROW, TRANSPOSE
-from xlbuild.sheets import names, predict
-from xlbuild.sheets.categories import add_counts, categories
-from xlbuild.sheets.families.family import MODEL, Family
-from xlbuild.sheets.formats import DECIMAL, PERCENT, format_for
-from xlbuild.sheets.frame import heading, show_status
-from xlbuild.sheets.grid import Form
-from xlbuild.sheets.names import defined
+from xlbuild.layout.formats import DECIMAL, PERCENT, format_for
+from xlbuild.layout.frame import heading, show_status
+from xlbuild.layout.grid import Form
+from xlbuild.names import defined
+from xlbuild.sheets import predict
+from xlbuild.sheets.describe.categories import add_counts, categories
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Between, Sheet
 
@@ -48,7 +49,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     grid.figure("Probability", names.PROBABILITIES.each, PERCENT)
     grid.figure("Score", OFFSET - FACTOR * MODEL["z"].each, POINTS, SCORES)
     sources = {"Source row": names.SOURCE_ROW.each}
-    if identifier := fitted.study.identifier:
+    if identifier := fitted.data.identifier:
         sources[identifier.name] = identifier.ref
     for header, source in sources.items():
         grid.add(header, IF(source.eq(""), "", source), styles.FORMULA)
@@ -100,9 +101,9 @@ def _levels(form: Form, fitted: Fitted, family: Family) -> None:
     form.remark(
         "Weight of evidence is ln(the level's share of the others / its share of the events), so above 0 is safer."
     )
-    if any(len(term) > 1 for term in fitted.study.terms):
+    if any(len(term) > 1 for term in fitted.data.terms):
         form.remark("An interaction adds points of its own, from the table above.")
-    if fitted.study.repeats:
+    if fitted.data.repeats:
         form.remark("A level whose dummy was left out has no points of its own: they are among those that it repeats.")
     grid = form.grid(sum(len(each.levels) for each in found), equations=True, table="scorecard")
     counts, totals = add_counts(grid, found, family)

@@ -5,13 +5,13 @@ Without switches each function here leaves its formula as it is.
 
 from itertools import groupby
 
+from xlbuild import names
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import IF, INDEX, SQRT, TRANSPOSE
-from xlbuild.sheets import names
-from xlbuild.sheets.formats import DECIMAL
-from xlbuild.sheets.grid import Form
-from xlbuild.sheets.names import defined
+from xlbuild.layout.formats import DECIMAL
+from xlbuild.layout.grid import Form
+from xlbuild.names import defined
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Sheet
 
@@ -23,7 +23,7 @@ _ALL = slice(None)
 def add_switches(form: Form, fitted: Fitted) -> None:
     if not fitted.recipe.switches:
         return
-    terms = list(filter(None, fitted.study.terms))
+    terms = list(filter(None, fitted.data.terms))
     form.section("Switch predictors on and off", "The rows stay the same, so that you can compare models by their AIC.")
     form.add(
         "AIC of this model",
@@ -33,14 +33,14 @@ def add_switches(form: Form, fitted: Fitted) -> None:
     )
     grid = form.grid(len(terms))
     grid.count("No.")
-    grid.add("Predictor", [fitted.study.name_of(term) for term in terms], styles.LABEL, _PREDICTORS)
+    grid.add("Predictor", [fitted.data.name_of(term) for term in terms], styles.LABEL, _PREDICTORS)
     form.sheet.validations.append((grid.add("1 is on, 0 is off", 1, styles.INPUT, SWITCHES), ("1", "0")))
 
 
 def add_in_use(sheet: Sheet, row: int, column: int, fitted: Fitted) -> None:
     """A 1 or a 0 above each column of the design."""
-    terms, blocks = list(filter(None, fitted.study.terms)), []
-    for term, predictors in groupby(fitted.study.predictors, lambda predictor: predictor.term):
+    terms, blocks = list(filter(None, fitted.data.terms)), []
+    for term, predictors in groupby(fitted.data.predictors, lambda predictor: predictor.term):
         formula: Expr = Literal(1)
         if term:
             at = terms.index(term)

@@ -3,14 +3,14 @@
 import numpy as np
 
 from xlbuild.errors import InputError
+from xlbuild.families.family import MODEL, NUMBER, Family
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Place, Ref, cell_by_cell
 from xlbuild.formula.functions import IF
-from xlbuild.sheets.families.family import MODEL, NUMBER, Family
-from xlbuild.sheets.formats import DECIMAL
-from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header, show_status
-from xlbuild.sheets.grid import Grid
-from xlbuild.sheets.names import DIAGONAL, WEIGHT_MATRIX
+from xlbuild.layout.formats import DECIMAL
+from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
+from xlbuild.layout.grid import Grid
+from xlbuild.names import DIAGONAL, WEIGHT_MATRIX
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Sheet
 

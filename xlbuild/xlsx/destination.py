@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from xlbuild.errors import InputError
-from xlbuild.xlsx import seal
+from xlbuild.xlsx import checksum
 
 
 def require_replaceable(path: Path, inputs: Sequence[Path], force: bool) -> None:
@@ -33,7 +33,7 @@ def _require_replaceable(path: Path, inputs: Sequence[Path], force: bool) -> Non
                 f"{path} is open in Excel or another program. Close it and try again. "
                 f"If it is not open, delete the leftover file {lock} beside it."
             )
-    if not force and not seal.is_intact(path):
+    if not force and not checksum.is_intact(path):
         raise InputError(
             f"{path} exists, and xlbuild did not write it or it has been changed since. "
             "Choose another name, or replace it with --force."

@@ -19,7 +19,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.writer.excel import ExcelWriter
 
 from xlbuild.formula import Expr, Values, render
-from xlbuild.xlsx import charts, limits, seal, waking
+from xlbuild.xlsx import charts, checksum, limits, waking
 from xlbuild.xlsx.book import Block, Book
 from xlbuild.xlsx.cells import Cells, sheet_data
 from xlbuild.xlsx.layout import set_up_sheet
@@ -71,12 +71,17 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
         yield b"</sheetData>" + tail
 
     parts = _parts(workbook)
-    unsealed = parts.pop(seal.PART)
+    properties = parts.pop(checksum.PART)
     with ZipFile(file, "w", ZIP_DEFLATED) as archive, ThreadPoolExecutor(1) as compressor:
         for name, xml in parts.items():
             content = pieces(name, xml) if name in streams else [stored.filled_in(xml)]
             _add(archive, name, content, compressor, name in vast)
-        _add(archive, seal.PART, [unsealed.replace(seal.PLACEHOLDER.encode(), seal.digest(archive))], compressor)
+        _add(
+            archive,
+            checksum.PART,
+            [properties.replace(checksum.PLACEHOLDER.encode(), checksum.digest(archive))],
+            compressor,
+        )
 
 
 def _empty_workbook(book: Book) -> Workbook:
@@ -96,7 +101,7 @@ def _empty_workbook(book: Book) -> Workbook:
     workbook.calculation.fullCalcOnLoad = True
     workbook.properties.creator, workbook.properties.title = "xlbuild", "".join(filter(str.isprintable, book.title))
     workbook.properties.created = workbook.properties.modified = _NO_CLOCK
-    workbook.custom_doc_props.append(StringProperty(seal.PROPERTY, seal.PLACEHOLDER))
+    workbook.custom_doc_props.append(StringProperty(checksum.PROPERTY, checksum.PLACEHOLDER))
     return workbook
 
 

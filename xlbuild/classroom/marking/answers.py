@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from xlbuild import names
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet.questions import Question
@@ -12,7 +13,6 @@ from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Ref
 from xlbuild.formula.values import as_text
 from xlbuild.reading.spelling import folded, tidy
-from xlbuild.sheets import names
 
 
 @dataclass(frozen=True, eq=False)

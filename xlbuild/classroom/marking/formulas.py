@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.marking.mistakes import BEYOND_DOUBT, NOT_FILLED, Evidence, diagnose
 from xlbuild.classroom.marking.short_fills import Stop, is_right_as_far_as, stops_of
@@ -19,7 +20,6 @@ from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.classroom.worksheet.tasks import NEW_CASE, SOLVER, Task
 from xlbuild.errors import counted
 from xlbuild.formula import Floats, Ref
-from xlbuild.sheets import names
 
 # Nine tenths of the cost of calculating. The steps before them are tried without.
 MATRICES = (names.WEIGHT_MATRIX, names.INFORMATION, names.COVARIANCE)

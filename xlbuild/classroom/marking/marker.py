@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from pathlib import Path
 
+from xlbuild import names
 from xlbuild.classroom import marks
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.course import Course
@@ -23,7 +24,6 @@ from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Floats, Scalar
 from xlbuild.formula.values import as_text
 from xlbuild.reading.spelling import folded
-from xlbuild.sheets import names
 
 
 class Marker:
@@ -121,9 +121,9 @@ class Marker:
     def _change(self, submission: Submission, data: list[Reading | None], student: Student) -> str:
         """The first way in which the data, and then the new case, differ from a student's."""
         population = self._worksheet.population
-        sample, study = self._worksheet.sample_of(student), population.whole.study
+        sample, whole = self._worksheet.sample_of(student), population.whole.data
         given = [
-            [column.values[sample.rows].tolist() for column in study.fit_inputs.columns],
+            [column.values[sample.rows].tolist() for column in whole.fit_inputs.columns],
             [column.values.tolist() for column in population.case(sample).columns.values()],
         ]
         for ref, found, columns in zip((ours.SAMPLE, names.NEW_INPUTS), data, given, strict=False):

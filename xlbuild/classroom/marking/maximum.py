@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xlbuild import names
 from xlbuild.classroom.marking.trial import whitening
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
+from xlbuild.estimation.likelihood import Derivatives
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Values
-from xlbuild.models.likelihood import Derivatives
-from xlbuild.sheets import names
 
 SOLVER_CONVERGENCE = 1e-4  # its default: it stops once the objective changes by a smaller share than this
 NEAR = 2.0  # in log-likelihood: every coefficient is then within two standard errors

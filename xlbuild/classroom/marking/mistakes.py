@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.marking.trial import Trial
 from xlbuild.classroom.marks import NOT_DONE, Verdict
 from xlbuild.classroom.submissions.dialect import has_unknown_function
 from xlbuild.classroom.submissions.submission import Area, Reading, Submission
 from xlbuild.errors import quoted
+from xlbuild.estimation.newton import inverse
 from xlbuild.formula import Floats, Ref, Scalar, Values
-from xlbuild.models.newton import inverse
-from xlbuild.sheets import names
 
 TYPED, NOT_FILLED = "Typed or pasted numbers", "Not filled to the end"
 _BEYOND_THE_ENGINE = ("#NAME?", "#N/IMPL", "#N/IMPL!", "#ERROR!")

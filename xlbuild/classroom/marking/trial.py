@@ -5,16 +5,16 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.samples.chance import uniform
 from xlbuild.classroom.submissions.submission import Layout
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.classroom.worksheet.agreement import tolerance
 from xlbuild.classroom.worksheet.tasks import SUMS
+from xlbuild.estimation.newton import inverse, standardised
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Ref, Scalar, Values
-from xlbuild.models.newton import inverse, standardised
-from xlbuild.sheets import names
 
 MOST_CASES = 12
 
@@ -44,7 +44,7 @@ class Trial:
         self._book = worksheet.solved_at(population.reference, _telling_coefficients(fitted, population.seed))
         self.values = self._book.calculate()
         self._relative = tolerance(fitted)
-        self._inputs = [fitted.study.fit_inputs.columns.index(each) for each in fitted.study.case_inputs.columns]
+        self._inputs = [fitted.data.fit_inputs.columns.index(each) for each in fitted.data.case_inputs.columns]
         self.layout = cache(self._layout)
 
     def cases_unlike(self, design: Floats) -> list[int]:

@@ -39,8 +39,8 @@ def migrated(folder: Path, old: Manifest) -> tuple[Manifest, bytes]:
             break
     else:
         raise InputError(f"The workbooks in {folder} do not hold the model of its manifest. Restore it from a copy.")
-    table = stored.as_bytes(prepared_table(population.whole.study))
-    position = {number: at for at, number in enumerate(population.whole.study.rows.numbers.tolist())}
+    table = stored.as_bytes(prepared_table(population.whole.data))
+    position = {number: at for at, number in enumerate(population.whole.data.rows.numbers.tolist())}
     manifest = replace(manifest, format=FORMAT, table_sha256=digest(table))
     if old.core:
         pool = [position[number] for number in first.rows]
@@ -57,7 +57,7 @@ def _copy(folder: Path, old: Manifest) -> Path:
 
 def _read_afresh(copy: Path, old: Manifest) -> tuple[Manifest, bytes]:
     """With no workbook left to check it against."""
-    table = stored.as_bytes(prepared_table(fit_recipe(whole_recipe(old.recipe, copy)).study))
+    table = stored.as_bytes(prepared_table(fit_recipe(whole_recipe(old.recipe, copy)).data))
     pool = pool_rows(population_of(old, table), old.core) if old.core else []
     return replace(old, format=FORMAT, table_sha256=digest(table), pool=pool), table
 
@@ -104,7 +104,7 @@ def _amendments(old: Manifest, table: bytes) -> Iterator[dict[str, Any]]:
     # The default base of a multinomial outcome is its commonest level, which another table may change.
     if old.recipe.get("model") == "multinomial":
         with suppress(InputError):
-            levels = population_of(replace(old, amendments=with_or), table).whole.study.outcome.levels
+            levels = population_of(replace(old, amendments=with_or), table).whole.data.outcome.levels
             yield from ({"base": level} | each for level in levels for each in ({}, with_or))
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-from xlbuild.check.stored import StoredBook, positions, read_stored
+from xlbuild import names
+from xlbuild.checking.stored import StoredBook, positions, read_stored
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.manifest import KEYS, STUDENTS
 from xlbuild.classroom.samples.single_file import POOL
 from xlbuild.formula import Place, Ref, Scalar
-from xlbuild.sheets import names
-from xlbuild.xlsx import seal
+from xlbuild.xlsx import checksum
 
 Row = tuple[Scalar, ...]
 
@@ -30,7 +30,7 @@ class HandedOut:
 def read_handed_out(folder: Path, stem: str, from_pool: bool) -> HandedOut | None:
     """From the key or the worksheet, whichever is there and unedited."""
     paths = [path for each in (KEYS, STUDENTS) if (path := folder / each / Path(f"{stem}.xlsx").name).is_file()]
-    for path in sorted(paths, key=lambda each: not seal.is_intact(each)):
+    for path in sorted(paths, key=lambda each: not checksum.is_intact(each)):
         try:
             return _contents(read_stored(path), from_pool)
         except (BadZipFile, ParseError, KeyError, TypeError, ValueError):

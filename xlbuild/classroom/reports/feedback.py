@@ -9,8 +9,8 @@ from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.saving import packed
 from xlbuild.classroom.submissions.inbox import name_on_site
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.sheets.frame import heading
-from xlbuild.sheets.grid import Grid
+from xlbuild.layout.frame import heading
+from xlbuild.layout.grid import Grid
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book
 

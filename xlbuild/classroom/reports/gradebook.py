@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 
-from xlbuild.classroom.listing import Listing, as_csv, read_listing
 from xlbuild.classroom.manifest import Site, Student
 from xlbuild.classroom.reports.owners import name_keys, unique
 from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.roster import HEADERS, is_points_row, listed_students, site_of
+from xlbuild.classroom.text_table import TextTable, as_csv, read_text_table
 from xlbuild.errors import InputError, counted, listed, quoted, suggestion
 from xlbuild.reading.spelling import folded
 
@@ -31,45 +31,45 @@ MOODLE_ORDER = (
 
 @dataclass(frozen=True)
 class Gradebook:
-    listing: Listing
+    table: TextTable
     site: Site
     column: int
 
     def possible(self, row: Sequence[str]) -> str:
         if self.site == "moodle":
-            return self.listing.cell(row, "Maximum grade")
-        points = next((each for _, each in self.listing.body() if is_points_row(each)), [])
+            return self.table.cell(row, "Maximum grade")
+        points = next((each for _, each in self.table.body() if is_points_row(each)), [])
         return points[self.column].strip() if self.column < len(points) else ""
 
 
 def read_gradebook(path: Path, assignment: str | None) -> Gradebook:
-    listing = read_listing(path, HEADERS)
-    site = site_of(listing)
-    if site is None or (site == "moodle" and None in map(listing.column, ("Grade", "Last modified (grade)"))):
+    table = read_text_table(path, HEADERS)
+    site = site_of(table)
+    if site is None or (site == "moodle" and None in map(table.column, ("Grade", "Last modified (grade)"))):
         raise InputError(
             f"{path.name} is neither Canvas's gradebook (Student, ID, ..., Section) nor Moodle's grading worksheet "
             "(Identifier, Grade, Last modified (grade)). Download it again, with the site's language set to English."
         )
-    column = _assignment(listing, assignment) if site == "canvas" else listing.column("Grade")
+    column = _assignment(table, assignment) if site == "canvas" else table.column("Grade")
     assert column is not None
-    gradebook = Gradebook(listing, site, column)
-    if listing.column("Scale") is not None and listing.column("Maximum grade") is None:
+    gradebook = Gradebook(table, site, column)
+    if table.column("Scale") is not None and table.column("Maximum grade") is None:
         raise InputError(
             f"In {path.name} the assignment is graded on a scale. Set it to points, and download it again."
         )
-    for _, row, _ in listed_students(listing):
+    for _, row, _ in listed_students(table):
         if (possible := gradebook.possible(row)) and _number(possible) is None:
-            header = listing.header.names[column]
+            header = table.header.names[column]
             raise InputError(
                 f"In {path.name}, {quoted(header)} has {quoted(possible)} for its points, and takes no marks."
             )
     return gradebook
 
 
-def _assignment(listing: Listing, wanted: str | None) -> int:
+def _assignment(table: TextTable, wanted: str | None) -> int:
     headers, first = (
-        listing.header.names,
-        max(listing.column(each) or 0 for each in ("Section", "SIS Login ID", "ID")) + 1,
+        table.header.names,
+        max(table.column(each) or 0 for each in ("Section", "SIS Login ID", "ID")) + 1,
     )
     columns = [at for at in range(first, len(headers)) if headers[at] and not _TOTALS.search(headers[at])]
 
@@ -84,12 +84,12 @@ def _assignment(listing: Listing, wanted: str | None) -> int:
     if len(matches) == 1:
         return matches[0]
     if not columns:
-        raise InputError(f"{listing.name} has no assignment. Create it in Canvas, and download the gradebook again.")
+        raise InputError(f"{table.name} has no assignment. Create it in Canvas, and download the gradebook again.")
     if not matches:
         advice = suggestion(wanted, [headers[at] for at in columns])
-        raise InputError(f"{listing.name} has no assignment {quoted(wanted)}. {advice}")
+        raise InputError(f"{table.name} has no assignment {quoted(wanted)}. {advice}")
     choices = listed((quoted(headers[at]) for at in matches), "or", most=25)
-    raise InputError(f"Say which column of {listing.name} takes the marks, with --assignment: {choices}.")
+    raise InputError(f"Say which column of {table.name} takes the marks, with --assignment: {choices}.")
 
 
 def _number(text: str) -> float | None:
@@ -102,15 +102,15 @@ def fill(
     gradebook: Gradebook, results: Sequence[Result], comment: Callable[[Result], list[str]]
 ) -> tuple[bytes, list[str]]:
     """The file, and notes on it. A student with no final mark keeps whatever the site has."""
-    listing = replace(gradebook.listing, rows=[list(row) for row in gradebook.listing.rows])
-    rows = {number: (row, student) for number, row, student in listed_students(listing)}
+    table = replace(gradebook.table, rows=[list(row) for row in gradebook.table.rows])
+    rows = {number: (row, student) for number, row, student in listed_students(table)}
     matched = _match({number: student for number, (_, student) in rows.items()}, results, gradebook.site)
     filled: set[int] = set()
     unscaled = replaced = 0
     for number, result in matched.items():
         row = rows[number][0]
-        row += [""] * (len(listing.header.names) - len(row))
-        is_locked = folded(listing.cell(row, "Grade can be changed")) == "no"
+        row += [""] * (len(table.header.names) - len(row))
+        is_locked = folded(table.cell(row, "Grade can be changed")) == "no"
         if result.final is None or is_locked or folded(row[gradebook.column]) in _UNTOUCHED:
             continue
         possible, total = gradebook.possible(row), sum(result.out_of.values())
@@ -121,26 +121,24 @@ def fill(
         row[gradebook.column] = f"{mark:.2f}".replace(".", decimal)
         filled.add(number)
         unscaled += not _number(possible)
-        if gradebook.site == "moodle" and (at := listing.column("Feedback comments")) is not None:
+        if gradebook.site == "moodle" and (at := table.column("Feedback comments")) is not None:
             theirs = row[at].partition(_OUR_COMMENT)[0].removesuffix("<br>")
             row[at] = "<br>".join(filter(None, [theirs, _OUR_COMMENT, *map(escape, comment(result))]))
-    notes = [f"Filled in {counted(len(filled), 'mark')} under {quoted(listing.header.names[gradebook.column])}."]
+    notes = [f"Filled in {counted(len(filled), 'mark')} under {quoted(table.header.names[gradebook.column])}."]
     notes += [f"That replaces {counted(replaced, 'mark')} already there."] * bool(replaced)
     notes += ["It gives no points possible, so the marks are not scaled."] * bool(unscaled)
     found = {result.student.id for result in matched.values()}
     if absent := [each.student.id for each in results if each.final is not None and each.student.id not in found]:
-        notes.append(f"{listing.name} has no row for {listed(absent)}.")
-    upload = _for_canvas(listing, gradebook.column, filled) if gradebook.site == "canvas" else listing.rows
-    return as_csv(upload, listing.delimiter, listing.has_bom), notes
+        notes.append(f"{table.name} has no row for {listed(absent)}.")
+    upload = _for_canvas(table, gradebook.column, filled) if gradebook.site == "canvas" else table.rows
+    return as_csv(upload, table.delimiter, table.has_bom), notes
 
 
-def _for_canvas(listing: Listing, assignment: int, filled: Container[int]) -> list[list[str]]:
+def _for_canvas(table: TextTable, assignment: int, filled: Container[int]) -> list[list[str]]:
     """Canvas imports every cell, even an empty one, over whatever was entered since. So it gets only our marks."""
-    columns = [*sorted(at for at in map(listing.column, _CANVAS_IDENTITY) if at is not None), assignment]
-    body = [row for number, row in listing.body() if number in filled or is_points_row(row)]
-    return [
-        [row[at] if at < len(row) else "" for at in columns] for row in [listing.rows[listing.header.position], *body]
-    ]
+    columns = [*sorted(at for at in map(table.column, _CANVAS_IDENTITY) if at is not None), assignment]
+    body = [row for number, row in table.body() if number in filled or is_points_row(row)]
+    return [[row[at] if at < len(row) else "" for at in columns] for row in [table.rows[table.header.position], *body]]
 
 
 def _match(rows: dict[int, Student], results: Sequence[Result], site: Site) -> dict[int, Result]:

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xlbuild.classroom import marks
-from xlbuild.classroom.listing import Listing
 from xlbuild.classroom.manifest import Student
 from xlbuild.classroom.reports.results import Decision, Result
 from xlbuild.classroom.roster import file_stem
+from xlbuild.classroom.text_table import TextTable
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Scalar
+from xlbuild.layout.frame import heading
+from xlbuild.layout.grid import Grid
 from xlbuild.reading.header import find_header
 from xlbuild.reading.spelling import folded
 from xlbuild.reading.spreadsheet import as_typed, read_tabs
-from xlbuild.sheets.frame import heading
-from xlbuild.sheets.grid import Grid
 from xlbuild.textfile import read_bytes
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Between, Book
@@ -49,10 +49,10 @@ def read_entries(path: Path, out_of: Mapping[str, float]) -> Entries:
         return Entries()
     cells = _cells(path)
     rows = as_typed(cells)
-    listing = Listing(path.name, rows, find_header(rows, _NEEDED))
-    for header in (header for header in _NEEDED if listing.column(header) is None):
+    table = TextTable(path.name, rows, find_header(rows, _NEEDED))
+    for header in (header for header in _NEEDED if table.column(header) is None):
         raise InputError(f"{path} has lost its column {quoted(header)}. Put the header back, or delete the file.")
-    return Entries(_decisions(listing, out_of, path), _added_columns(listing, cells, out_of))
+    return Entries(_decisions(table, out_of, path), _added_columns(table, cells, out_of))
 
 
 def _cells(path: Path) -> list[list[Any]]:
@@ -62,13 +62,13 @@ def _cells(path: Path) -> list[list[Any]]:
     return max(grids, key=lambda cells: find_header(as_typed(cells), _NEEDED).matched, default=[])
 
 
-def _added_columns(listing: Listing, cells: Sequence[Sequence[object]], tasks: Iterable[str]) -> list[Added]:
+def _added_columns(table: TextTable, cells: Sequence[Sequence[object]], tasks: Iterable[str]) -> list[Added]:
     headers = (ID, _NAME, _MARK, _FLAGS, _DETAILS, SETTLED, SCORE, COMMENT, VERSION, *tasks)
-    ours, added = {listing.column(header.replace("_", " ")) for header in headers}, []
-    for at, header in enumerate(listing.header.names):
+    ours, added = {table.column(header.replace("_", " ")) for header in headers}, []
+    for at, header in enumerate(table.header.names):
         entries: dict[str, Scalar] = {}
-        for number, row in listing.body() if at not in ours else ():
-            if row[at] and (student := folded(listing.cell(row, ID))):
+        for number, row in table.body() if at not in ours else ():
+            if row[at] and (student := folded(table.cell(row, ID))):
                 cell = cells[number - 1][at]
                 entries[student] = cell if isinstance(cell, int | float) else row[at]
         if at not in ours and (header or entries):
@@ -76,19 +76,19 @@ def _added_columns(listing: Listing, cells: Sequence[Sequence[object]], tasks: I
     return added
 
 
-def _decisions(listing: Listing, out_of: Mapping[str, float], path: Path) -> dict[str, Decision]:
+def _decisions(table: TextTable, out_of: Mapping[str, float], path: Path) -> dict[str, Decision]:
     decisions: dict[str, Decision] = {}
-    for number, row in listing.body():
-        where, student = f"In {path}, row {number}", listing.cell(row, ID)
-        if (settled := folded(listing.cell(row, SETTLED))) not in _YES + _NO:
+    for number, row in table.body():
+        where, student = f"In {path}, row {number}", table.cell(row, ID)
+        if (settled := folded(table.cell(row, SETTLED))) not in _YES + _NO:
             raise InputError(f"{where} has {quoted(settled)} under {SETTLED}. Write yes, or leave it empty.")
-        given = {task: _number(listing, row, task, points, where) for task, points in out_of.items()}
+        given = {task: _number(table, row, task, points, where) for task, points in out_of.items()}
         decision = Decision(
             settled in _YES,
-            _number(listing, row, SCORE, sum(out_of.values()), where),
+            _number(table, row, SCORE, sum(out_of.values()), where),
             {task: points for task, points in given.items() if points is not None},
-            row[listing.column(COMMENT) or 0].strip(),
-            listing.cell(row, VERSION),
+            row[table.column(COMMENT) or 0].strip(),
+            table.cell(row, VERSION),
         )
         if decision.changes_marks or decision.comment:
             if not student or student in decisions:
@@ -97,8 +97,8 @@ def _decisions(listing: Listing, out_of: Mapping[str, float], path: Path) -> dic
     return decisions
 
 
-def _number(listing: Listing, row: Sequence[str], header: str, most: float, where: str) -> float | None:
-    if not (text := listing.cell(row, header.replace("_", " "))):
+def _number(table: TextTable, row: Sequence[str], header: str, most: float, where: str) -> float | None:
+    if not (text := table.cell(row, header.replace("_", " "))):
         return None
     try:
         number = float(text.replace(",", "."))

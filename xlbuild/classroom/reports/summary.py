@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from xlbuild.classroom.listing import as_csv, inert
 from xlbuild.classroom.marks import Work
 from xlbuild.classroom.reports.results import Result
+from xlbuild.classroom.text_table import as_csv, inert
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import COUNT, IF, MAX, MIN, SUM
-from xlbuild.sheets.frame import heading
-from xlbuild.sheets.grid import Form, Grid
+from xlbuild.layout.frame import heading
+from xlbuild.layout.grid import Form, Grid
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Book, Chart, Series, Sheet
 from xlbuild.xlsx.charts import ROWS as CHART_ROWS

@@ -16,8 +16,8 @@ from xlbuild.classroom.samples.population import Population, Sample
 from xlbuild.errors import InputError
 from xlbuild.formula import Expr, Place, Ref, Values
 from xlbuild.formula.functions import FIND, IF, IFERROR, INDEX, LEN, MID, MOD, SUMPRODUCT, TRIM, UPPER
-from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header
-from xlbuild.sheets.grid import Grid
+from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
+from xlbuild.layout.grid import Grid
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book, Sheet
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 from html import escape, unescape
 
-from xlbuild.check.stored import place_of
+from xlbuild.checking.stored import place_of
 from xlbuild.classroom.submissions.dialect import carries_ranges, reworded
 from xlbuild.formula import Place
 

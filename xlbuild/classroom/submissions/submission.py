@@ -12,8 +12,8 @@ from typing import Literal
 import ironcalc
 import numpy as np
 
-from xlbuild.check.engines import sheet_numbers
-from xlbuild.check.stored import place_of, positions
+from xlbuild.checking.engines import sheet_numbers
+from xlbuild.checking.stored import place_of, positions
 from xlbuild.classroom.submissions.dialect import freed
 from xlbuild.classroom.submissions.unpacking import Unpacked, UnreadableError
 from xlbuild.formula import Floats, Place, Ref, Scalar, Values

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from defusedxml import DefusedXmlException
 
-from xlbuild.check.stored import contents
+from xlbuild.checking.stored import contents
 from xlbuild.classroom.submissions.inbox import ZIP_FAULTS
 from xlbuild.classroom.submissions.rewording import Rewording
 from xlbuild.formula import Place

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.manifest import Student
 from xlbuild.classroom.samples.population import Population, Sample
@@ -21,7 +22,6 @@ from xlbuild.classroom.worksheet.tasks import SOLVER, chosen_points, steps_of
 from xlbuild.classroom.worksheet.ticks import Ticks
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Floats, Values
-from xlbuild.sheets import names
 from xlbuild.xlsx.book import Book, Content
 
 EXAMPLE_ID = "EXAMPLE"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from xlbuild import names
 from xlbuild.classroom.worksheet.questions import true_figures
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats
-from xlbuild.sheets import names
 from xlbuild.xlsx.book import Book
 
 CLOSE = 1e-6  # relative. Formulas that are equal in algebra differ by far less, and any mistake by far more

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.samples.chance import uniform
 from xlbuild.classroom.samples.population import Population, Sample
 from xlbuild.classroom.samples.single_file import DRAWN, POOL, Pool, looked_up
 from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.formula import Floats, Kind, Ref, Values
-from xlbuild.sheets import names
-from xlbuild.sheets.formats import raw_format
-from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header
-from xlbuild.sheets.grid import Grid
+from xlbuild.layout.formats import raw_format
+from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
+from xlbuild.layout.grid import Grid
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book, Content
 
@@ -31,7 +31,7 @@ class Given:
     @cached_property
     def multipliers(self) -> Floats:
         """For check digits: the fractional part of a row's predictors times these. It tests them and tells nothing."""
-        design = self.population.whole.study.design
+        design = self.population.whole.data.design
         spread = np.where(np.ptp(design, axis=0) > 0, design.std(axis=0), 1)
         sizes = 10.0 ** np.round(np.log10(1000 / spread))
         return np.asarray(np.round(1 + uniform(len(sizes), self.population.seed, "digits"), 8) * sizes)
@@ -42,11 +42,11 @@ class Given:
     @cached_property
     def _columns(self) -> dict[str, tuple[str, Values]]:
         """Each of Data's columns by its key: its header, and its values in the whole file."""
-        study = self.population.whole.study
-        columns = {names.SOURCE_ROW.key: ("Source row", Values.of(study.rows.numbers))}
-        columns |= {column.ref.key: (column.name, column.values) for column in study.fit_inputs.columns}
+        data = self.population.whole.data
+        columns = {names.SOURCE_ROW.key: ("Source row", Values.of(data.rows.numbers))}
+        columns |= {column.ref.key: (column.name, column.values) for column in data.fit_inputs.columns}
         return columns | (
-            {ours.CHECK_DIGITS.key: ("Check digits", self._digits(study.design))} if self.has_ticks else {}
+            {ours.CHECK_DIGITS.key: ("Check digits", self._digits(data.design))} if self.has_ticks else {}
         )
 
     def values(self, sample: Sample) -> dict[str, Values]:
@@ -58,17 +58,17 @@ class Given:
 
     def describe(self, book: Book, solved: Solved) -> None:
         """Typed cells are left empty, for `values` to fill."""
-        study, size = self.population.whole.study, self.population.sample_size
-        formats = {column.ref.key: raw_format(column) for column in study.fit_inputs.columns}
+        data, size = self.population.whole.data, self.population.sample_size
+        formats = {column.ref.key: raw_format(column) for column in data.fit_inputs.columns}
         pooled = self.pool.describe(book.sheets[POOL], self._columns, formats) if self.pool else {}
         sheet = book.sheets["Data"]
         waiting = " It appears once you have typed your ID on the Guide." if self.pool else ""
         heading(sheet, "Data", f"This is your sample.{waiting} Do not change or sort it.")
-        data, case = Grid(sheet, HEADER_ROW, size), Grid(book.sheets["Predict"], CASE_HEADER_ROW, 1)
+        rows, case = Grid(sheet, HEADER_ROW, size), Grid(book.sheets["Predict"], CASE_HEADER_ROW, 1)
 
         def add(grid: Grid, key: str, name: Ref, style: styles.Style | None = None) -> Ref:
             header, values = self._columns[key]
-            row = DRAWN[:size, :].each if grid is data else DRAWN[size, 0]
+            row = DRAWN[:size, :].each if grid is rows else DRAWN[size, 0]
             content: Content = looked_up(pooled[key], row) if pooled else None
             if pooled:  # the values that would set the width are not there yet
                 longest = max(map(len, values.texts), default=10)
@@ -76,15 +76,15 @@ class Given:
             plain = styles.LABEL if (values.kinds == Kind.TEXT).any() else styles.FORMULA
             return grid.add(header, content, style or plain.showing(formats[key]), name)
 
-        data.count("No.", ours.ROW_NUMBER)
-        add(data, names.SOURCE_ROW.key, names.SOURCE_ROW, styles.COUNTER)
-        sheet.span([add(data, c.ref.key, Ref(c.ref.key)) for c in study.fit_inputs.columns], ours.SAMPLE)
-        inputs = [add(case, c.ref.key, ours.case_input(c.name)) for c in study.case_inputs.columns]
+        rows.count("No.", ours.ROW_NUMBER)
+        add(rows, names.SOURCE_ROW.key, names.SOURCE_ROW, styles.COUNTER)
+        sheet.span([add(rows, c.ref.key, Ref(c.ref.key)) for c in data.fit_inputs.columns], ours.SAMPLE)
+        inputs = [add(case, c.ref.key, ours.case_input(c.name)) for c in data.case_inputs.columns]
         case.sheet.span(inputs, names.NEW_INPUTS)
         case.sheet.put(CASE_HEADER_ROW - 2, 1, "The raw values", styles.SECTION)
-        if study.frequencies or self.population.whole.likelihood.outcome_kind == "ordered":
-            data.add("Weight, w", solved.formula(names.ROW_WEIGHT), styles.FORMULA, names.ROW_WEIGHT)
+        if data.frequencies or self.population.whole.likelihood.outcome_kind == "ordered":
+            rows.add("Weight, w", solved.formula(names.ROW_WEIGHT), styles.FORMULA, names.ROW_WEIGHT)
         if self.has_ticks:
-            add(data, ours.CHECK_DIGITS.key, ours.CHECK_DIGITS, _DIGITS)
+            add(rows, ours.CHECK_DIGITS.key, ours.CHECK_DIGITS, _DIGITS)
             add(case, ours.CHECK_DIGITS.key, ours.NEW_CHECK_DIGITS, _DIGITS)
         repeat_header(sheet, columns=1)

@@ -6,7 +6,7 @@ from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.languages import SEPARATORS, in_language
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Ref
-from xlbuild.sheets.grid import Form
+from xlbuild.layout.grid import Form
 from xlbuild.sheets.guide import LIBREOFFICE_ADVICE
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
@@ -34,7 +34,7 @@ def describe(sheet: Sheet, fitted: Fitted, types_id: bool) -> None:
     entry(
         "The aim",
         f"Build the {fitted.model_name} that gives the probability of {fitted.event_name}, from the "
-        f"{len(fitted.study.rows):,} rows on Data. {fitted.outcome_in_words}",
+        f"{len(fitted.data.rows):,} rows on Data. {fitted.outcome_in_words}",
     )
     entry(
         "The tasks",

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.notation import in_notation
+from xlbuild.estimation.ordered import FAR
 from xlbuild.fitted import Fitted
-from xlbuild.models.ordered import FAR
-from xlbuild.sheets import names
 from xlbuild.xlsx.book import Book
 
 _ARRAY = "Select all its cells first and finish with Ctrl+Shift+Enter; current Excel needs only the first cell."
@@ -27,7 +27,7 @@ class Instructions:
     def __init__(self, fitted: Fitted, book: Book) -> None:
         self._fitted, self._book, self._at = fitted, book, book.address
         self._model, self._kind = fitted.recipe.model, fitted.likelihood.outcome_kind
-        self._w = "w × " if fitted.study.frequencies else ""
+        self._w = "w × " if fitted.data.frequencies else ""
         self._weighted = " w is the row's weight, on Data." if self._w else ""
         logistic = self._model == "ordered-logit"
         self._curve = "F(x) = 1 / (1 + exp(−x))" if logistic else "F = Φ, the standard normal distribution"
@@ -38,7 +38,7 @@ class Instructions:
 
     @property
     def definitions(self) -> list[str]:
-        pairs = ((p.label, in_notation(p.expr)) for p in self._fitted.study.predictors if not p.is_constant)
+        pairs = ((p.label, in_notation(p.expr)) for p in self._fitted.data.predictors if not p.is_constant)
         return [f"{label}: {'as on Data' if notation == label else notation}" for label, notation in pairs]
 
     @property
@@ -47,7 +47,7 @@ class Instructions:
         return sum(1 + len(line) // 40 for line in self.definitions) > 22
 
     def _predictors(self) -> Wording:
-        constant = " The constant is given." if self._fitted.study.predictors[0].is_constant else ""
+        constant = " The constant is given." if self._fitted.data.predictors[0].is_constant else ""
         return Wording(
             f"In {self._at(names.DESIGN)}, work out each predictor from the same row of Data.{constant}",
             "See the definitions on the Lists sheet." if self.lists_definitions else "\n".join(self.definitions),
@@ -168,7 +168,7 @@ class Instructions:
 
     @property
     def _is_whole(self) -> bool:
-        return self._book.places[names.WEIGHT_MATRIX.key].rows == len(self._fitted.study.rows)
+        return self._book.places[names.WEIGHT_MATRIX.key].rows == len(self._fitted.data.rows)
 
     def _information(self) -> Wording:
         return Wording(

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlbuild import names
 from xlbuild.classroom.worksheet.tasks import Task
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Floats, Ref
-from xlbuild.sheets import names
-from xlbuild.sheets.names import defined
+from xlbuild.names import defined
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def questions_of(fitted: Fitted) -> list[Question]:
     direction = Question(
         _task("direction", "Which way?"),
         f"By your estimate, with the other predictors held still, what does a rise in "
-        f"“{fitted.study.predictors[-1].label}” do to {_subject(fitted)}?",
+        f"“{fitted.data.predictors[-1].label}” do to {_subject(fitted)}?",
         ["Raises it", "Lowers it"],
         names.COEFFICIENTS,
         lambda b, _: int(b[slopes[-1]] < 0),
@@ -73,7 +73,7 @@ def _task(name: str, title: str) -> Task:
 
 
 def _subject(fitted: Fitted) -> str:
-    outcome = fitted.study.outcome
+    outcome = fitted.data.outcome
     if fitted.is_binary:
         return f"the chance of {fitted.event_name}"
     if fitted.likelihood.outcome_kind == "ordered":
@@ -87,7 +87,7 @@ def _verdict(fitted: Fitted) -> Question:
     if not fitted.is_binary:
         text, hint = f"Which outcome is likeliest for the new {case}?", "Compare the probabilities on Predict."
         return Question(
-            task, text, fitted.study.outcome.levels, names.NEW_PROBABILITY, lambda p, _: int(p.argmax()), hint
+            task, text, fitted.data.outcome.levels, names.NEW_PROBABILITY, lambda p, _: int(p.argmax()), hint
         )
     return Question(
         task,
@@ -95,6 +95,6 @@ def _verdict(fitted: Fitted) -> Question:
         f"{case}? For a probability under the cutoff it is “{fitted.recipe.verdicts[0]}”.",
         list(fitted.recipe.verdicts),
         names.NEW_PROBABILITY,
-        lambda p, own: int(p[0] >= own.study.counts[1] / own.study.counts.sum()),
+        lambda p, own: int(p[0] >= own.data.counts[1] / own.data.counts.sum()),
         "Compare the probability on Predict with the share on Results, and not with 50%.",
     )

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from xlbuild import names
+from xlbuild.families import FAMILIES
+from xlbuild.families.family import MODEL
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import IF, IFERROR, LN, ones
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call
-from xlbuild.sheets import describe, names
-from xlbuild.sheets.families import FAMILIES
-from xlbuild.sheets.families.family import MODEL
-from xlbuild.sheets.frame import UNAVAILABLE
+from xlbuild.layout.frame import UNAVAILABLE
 from xlbuild.sheets.predict import CASES
+from xlbuild.workbooks.fitted import describe
 from xlbuild.xlsx.book import Block, Book, Sheet
 
 _ADDRESS = re.compile(r"(span )?\w+!")
@@ -27,7 +28,7 @@ class Solved:
         self.family = FAMILIES[fitted.recipe.model](fitted)
         self.book = describe(fitted, plain=True)
         self.replaced: dict[str, Expr] = {}  # blocks that the worksheet has in another form
-        self._ones = {names.KEEP.key} | (set() if fitted.study.frequencies else {names.ROW_WEIGHT.key})
+        self._ones = {names.KEEP.key} | (set() if fitted.data.frequencies else {names.ROW_WEIGHT.key})
 
     def block(self, ref: Ref) -> Block:
         (block,) = self.book.leaves(ref)

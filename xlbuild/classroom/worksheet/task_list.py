@@ -13,8 +13,8 @@ from xlbuild.classroom.worksheet.questions import Question
 from xlbuild.classroom.worksheet.tasks import Task
 from xlbuild.formula import Floats, Ref
 from xlbuild.formula.functions import IF, SUM
-from xlbuild.sheets.frame import TEXT_HEADER, heading
-from xlbuild.sheets.grid import Grid
+from xlbuild.layout.frame import TEXT_HEADER, heading
+from xlbuild.layout.grid import Grid
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book, Sheet
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.errors import InputError, quoted, suggestion
 from xlbuild.fitted import Fitted
 from xlbuild.formula import Ref
-from xlbuild.sheets import names
 from xlbuild.xlsx.book import Book
 
 SOLVER, NEW_CASE = "solver", "new_case"
@@ -34,7 +34,7 @@ class Task:
 
 def steps_of(fitted: Fitted, book: Book) -> list[Task]:
     """In an order in which each rests only on those before it."""
-    model, rows = fitted.recipe.model, len(fitted.study.rows)
+    model, rows = fitted.recipe.model, len(fitted.data.rows)
 
     def present(*refs: Ref) -> tuple[Ref, ...]:
         return tuple(ref for ref in refs if ref.key in book.places)

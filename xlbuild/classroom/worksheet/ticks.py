@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.classroom.worksheet.tasks import Task
+from xlbuild.families.family import MODEL
+from xlbuild.families.ordered import Ordered
 from xlbuild.formula import Expr, Operand, Ref
 from xlbuild.formula import functions as f
 from xlbuild.formula.functions import ABS, COUNTA, EXP, IF, INDEX, LN, MAX, MIN, MMULT, NORMSINV, SUM, TRANSPOSE
-from xlbuild.sheets import names
-from xlbuild.sheets.families.family import MODEL
-from xlbuild.sheets.families.ordered import Ordered
-from xlbuild.sheets.names import COEFFICIENTS, COVARIANCE, DESIGN, PROBABILITIES, ROW_WEIGHT, WEIGHT_MATRIX
+from xlbuild.names import COEFFICIENTS, COVARIANCE, DESIGN, PROBABILITIES, ROW_WEIGHT, WEIGHT_MATRIX
 from xlbuild.xlsx.book import Book
 
 TO_DO, PASSES, FAILS, ANSWERED = "To do", "✓ Checks out", "✗ Not yet", "Answered"
@@ -36,8 +36,8 @@ class Ticks:
         self._source, self._book, self._family = solved, book, solved.family
         fitted = solved.fitted
         self._model, self._kind = fitted.recipe.model, fitted.likelihood.outcome_kind
-        self._rows, self._levels = len(fitted.study.rows), len(fitted.study.outcome.levels)
-        self._others = [level for level in range(self._levels) if level != fitted.study.outcome.base]
+        self._rows, self._levels = len(fitted.data.rows), len(fitted.data.outcome.levels)
+        self._others = [level for level in range(self._levels) if level != fitted.data.outcome.base]
         self._identity = POSITIONS.eq(TRANSPOSE(POSITIONS))
 
     def of(self, task: Task, earlier: Sequence[tuple[Task, Ref]]) -> Expr:
@@ -112,7 +112,7 @@ class Ticks:
         for row in self._probes():
             y, p = names.OUTCOME[row, 0], PROBABILITIES[row, :]
             chance = (p / (1 - p)) ** y * (1 - p) if self._kind == "binary" else INDEX(p, 1, y)
-            each = rows[row, 0] / ROW_WEIGHT[row, 0] if self._source.fitted.study.frequencies else rows[row, 0]
+            each = rows[row, 0] / ROW_WEIGHT[row, 0] if self._source.fitted.data.frequencies else rows[row, 0]
             yield _same(EXP(each), chance)
 
     def _solver(self) -> Iterator[Expr]:
@@ -128,7 +128,7 @@ class Ticks:
             pairs = [(j, k) for j in self._others for k in self._others if j <= k]
             for level in self._others[:6]:
                 total = f.added(WEIGHT_MATRIX[:, n] for n, pair in enumerate(pairs) if level in pair)
-                yield _vanishes(total - ROW_WEIGHT * p[:, level] * p[:, self._source.fitted.study.outcome.base], CLOSE)
+                yield _vanishes(total - ROW_WEIGHT * p[:, level] * p[:, self._source.fitted.data.outcome.base], CLOSE)
         elif isinstance(self._family, Ordered):  # shifting both bounds together leaves only the density's own curve
             a, b, link = MODEL["lower"], MODEL["upper"], self._family.link
             slope = (link.density(b) - link.density(a)) / MODEL["p"]

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.solved import Solved
+from xlbuild.families.family import MODEL, weighted_sums
+from xlbuild.families.links import Normal
 from xlbuild.formula import Expr, Ref, references
 from xlbuild.formula.functions import MMULT, SUM, squared
-from xlbuild.sheets import names
-from xlbuild.sheets.families.family import MODEL, weighted_sums
-from xlbuild.sheets.families.links import Normal
-from xlbuild.sheets.frame import HEADER_ROW, heading, repeat_header
+from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
 from xlbuild.sheets.model import FIRST_COLUMN
 from xlbuild.sheets.predict import CASES
 from xlbuild.xlsx import styles
@@ -83,7 +83,7 @@ def _coefficients(sheet: Sheet, solved: Solved) -> None:
 
 def _scores(solved: Solved) -> list[Expr]:
     """On the student's own probabilities, where the solved workbook's score would spell out how to get those."""
-    y, p, weight, outcome = names.OUTCOME, names.PROBABILITIES, names.ROW_WEIGHT, solved.fitted.study.outcome
+    y, p, weight, outcome = names.OUTCOME, names.PROBABILITIES, names.ROW_WEIGHT, solved.fitted.data.outcome
     match solved.fitted.recipe.model:
         case "logit":
             return [weighted_sums(weight * (y - p))]
@@ -123,16 +123,16 @@ def _results(sheet: Sheet, solved: Solved) -> None:
 
 
 def _predict(sheet: Sheet, solved: Solved) -> None:
-    study = solved.fitted.study
+    data = solved.fitted.data
     heading(sheet, f"A new {solved.fitted.recipe.case_name}")
-    for block, column in zip(solved.book.leaves(names.NEW_INPUTS), study.case_inputs.columns, strict=True):
+    for block, column in zip(solved.book.leaves(names.NEW_INPUTS), data.case_inputs.columns, strict=True):
         solved.replaced[block.key] = ours.case_input(column.name)
     sheet.put(WORKING_ROW - 3, 1, "The working", styles.SECTION)
     working = _in_row(solved, CASES.design)[1:]
     refs = [solved.carry_column(block, sheet, WORKING_ROW, column, rows=1) for column, block in enumerate(working, 1)]
     probabilities = len(solved.book.leaves(names.PROBABILITIES))
     sheet.span(refs[-probabilities:], names.NEW_PROBABILITY)
-    sheet.span(refs[len(study.predictors) : -probabilities], ours.NEW_WORKING)
+    sheet.span(refs[len(data.predictors) : -probabilities], ours.NEW_WORKING)
     sheet.least_widths |= dict.fromkeys(range(1, sheet.extent.columns + 1), 16)
 
 

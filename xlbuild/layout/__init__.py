@@ -1,0 +1,1 @@
+"""Tables, forms and number formats on a sheet. Knows no statistics."""

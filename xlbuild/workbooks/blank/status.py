@@ -1,0 +1,158 @@
+"""The blank workbook's Checks sheet and status line, and the withholding of results until they can be trusted."""
+
+from dataclasses import replace
+
+from xlbuild import names
+from xlbuild.families.family import Family
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.formula.functions import (
+    ABS,
+    IF,
+    IFERROR,
+    INDEX,
+    MATCH,
+    MAX,
+    MIN,
+    MINVERSE,
+    NOT,
+    SQRT,
+    SUMPRODUCT,
+    TRANSPOSE,
+    first_of,
+    join,
+    ones,
+)
+from xlbuild.layout.formats import DECIMAL, TINY
+from xlbuild.layout.frame import ALL_WELL, heading, show_status
+from xlbuild.layout.grid import Form
+from xlbuild.sheets import checks
+from xlbuild.sheets.audit import TYPED_OVER
+from xlbuild.sheets.checks.status import add_maximum_test
+from xlbuild.sheets.results import significance
+from xlbuild.sheets.switches import IN_USE, SWITCHES
+from xlbuild.workbooks.blank import names as blank
+from xlbuild.workbooks.blank.paste import HAS_A_BLANK
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Book, Sheet
+
+NAME = checks.NAME
+# Below these a spreadsheet's MINVERSE is not good to six digits.
+LEAST_VARIATION, LEAST_OWN_SHARE = 4e-5, 1e-9
+
+_MEND = "subtract a typical value, such as 2000 from a year, or switch it off on Results."
+_PROBLEM = Ref("what stands in the way")
+_ALWAYS_SHOWN = ("Paste", "Columns", "Data", "Newton", "Trials", "Guide")
+_WORDS = [style.name for style in (styles.STATUS, styles.HEADER, styles.LONG_HEADER, styles.INPUT)]
+
+
+def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+    heading(sheet, "Checks")
+    form = Form(sheet, 3, value_column=2)
+    checks.add_summary(form)
+    form.add("Can results be shown?", _PROBLEM.eq(""), styles.FORMULA, blank.READY)
+    checks.add_precision(form, fitted)
+    form.add("What stands in the way", _problem(form, family), styles.VERDICT.spilling(), _PROBLEM)
+    checks.add_identities(form, fitted, family)
+    add_maximum_test(form, fitted, family)
+    sheet.least_widths |= {1: 56} | dict.fromkeys(range(2, 10), 15)
+    show_status(sheet, columns=9, status=_status(sheet.book))
+
+
+def _problem(form: Form, family: Family) -> Expr:
+    count, in_use = family.width - 1, TRANSPOSE(IN_USE[:, 1:])
+    spreads, means = TRANSPOSE(significance.SPREADS), TRANSPOSE(significance.MEANS)
+    form.section("Does each predictor bring something of its own?")
+    grid = form.grid(count)
+    labels = grid.add("Predictor", TRANSPOSE(names.TERM_NAMES[:, 1:]), styles.LABEL)
+    variation = IFERROR(spreads / SQRT(spreads**2 + names.OBSERVATIONS * means**2), 0)
+    varies = grid.add("Spread over size", variation, styles.FORMULA.showing(DECIMAL))
+    shares: list[Expr] = [
+        IFERROR(1 / INDEX(MINVERSE(significance.CORRELATIONS[:size, :size]), size, size), 0)
+        for size in range(2, count + 1)
+    ]
+    own = grid.stack("Share unexplained by those above", [Literal(1), *shares], styles.FORMULA.showing(DECIMAL))
+    sway = IFERROR(in_use * ABS(TRANSPOSE(names.NEWTON_COEFFICIENTS[:, 1:])) * spreads, 0)
+    sways = grid.add("Size of its last estimate", sway, styles.FORMULA.showing(TINY))
+
+    def first(label: str, condition: Expr) -> Ref:
+        return form.add(label, IFERROR(INDEX(labels, MATCH(1, condition * 1, 0), 1), ""), styles.FORMULA)
+
+    constant = first("The first that is constant", varies < LEAST_VARIATION)
+    collinear = first("The first that is collinear", own * varies**2 < LEAST_OWN_SHARE)
+    suspect = first("The largest", (sways >= MAX(sways)) * (sways > 0))
+    off = " Switch it off on Results."
+    return first_of(
+        (blank.TABLE_FAULT.ne(""), blank.TABLE_FAULT),
+        (
+            names.OBSERVATIONS <= names.PARAMETERS,
+            join(
+                "Too few rows: ",
+                names.OBSERVATIONS,
+                " have no blank, and there are ",
+                names.PARAMETERS,
+                " coefficients. Add rows, or clear columns.",
+            ),
+        ),
+        (
+            MIN(names.OUTCOME_COUNTS).eq(0),
+            "The outcome has only one value in the rows that have no blank. It needs two.",
+        ),
+        (
+            constant.ne(""),
+            join('"', constant, '" is constant, or all but, in the rows that have no blank. Fill its blanks, ', _MEND),
+        ),
+        (
+            collinear.ne(""),
+            join('"', collinear, '" is collinear, or all but, with the columns before it. Either ', _MEND),
+        ),
+        (
+            NOT(names.NEWTON_CONVERGED),
+            join(
+                'No convergence, most likely from separation: "',
+                suspect,
+                f'" may predict some outcomes perfectly.{off}',
+            ),
+        ),
+        otherwise="",
+    )
+
+
+def _status(book: Book) -> Expr:
+    def if_any(count: Expr, words: str) -> Expr:
+        return IF(count > 0, join(words, count, "."), "")
+
+    left_out = if_any(SUMPRODUCT(ones(names.ROW_CHECK.eq(HAS_A_BLANK))), " Rows left out for a blank: ")
+    off = if_any(SUMPRODUCT(SWITCHES.ne(1) * TRANSPOSE(blank.NAME[:, 1:].ne(""))), " Predictors switched off: ")
+    fitted = join(
+        f"{ALL_WELL} the chance of ", blank.LABEL[0, 0], " is fitted to ", names.OBSERVATIONS, " rows.", left_out, off
+    )
+    source = book.address(names.COEFFICIENT_SOURCE)
+    message = first_of(
+        (NOT(blank.READY), _PROBLEM),
+        (TYPED_OVER.ne(""), TYPED_OVER),
+        (NOT(names.AT_MAXIMUM), f"The coefficients are out of date. Choose Newton in {source}, or run Solver."),
+        (
+            NOT(names.ALL_CHECKS_PASS),
+            "A check fails: a formula was changed, or columns are nearly collinear.",
+        ),
+        otherwise=fitted,
+    )
+    return IFERROR(message, "A formula is broken. Undo the last change.")
+
+
+def withhold(book: Book) -> None:
+    """Every figure waits for Ready, but for those that decide it."""
+    deciding = book.read_by([blank.READY.key])
+    verdicts = (names.AT_MAXIMUM.key, names.ALL_CHECKS_PASS.key)
+    for sheet in (sheet for name, sheet in book.sheets.items() if name not in _ALWAYS_SHOWN):
+        for position, block in enumerate(sheet.blocks):
+            is_label = block.style == styles.LABEL and block.place.column <= 2
+            if (
+                isinstance(block.content, Expr)
+                and block.key not in deciding
+                and block.style.name not in _WORDS
+                and not is_label
+            ):
+                gated = IF(blank.READY, block.content, False if block.key in verdicts else "")
+                sheet.blocks[position] = replace(block, content=gated)

@@ -1,0 +1,63 @@
+"""The workbook's tables as DataFrames, from the sheets' own expressions."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from xlbuild import names
+from xlbuild.errors import suggestion
+from xlbuild.fitted import Fitted
+from xlbuild.formula import Kind, Values
+from xlbuild.layout.frame import UNAVAILABLE
+from xlbuild.sheets.optional import available_sheets
+from xlbuild.workbooks.fitted import describe_with
+
+
+class Tables(Mapping[str, pd.DataFrame]):
+    def __init__(self, fitted: Fitted) -> None:
+        self._book = describe_with(fitted, available_sheets(fitted.recipe))
+        self._cases = len(fitted.cases)
+        # These spare the Newton sheet, the whole of W and the checks.
+        self._known = {
+            names.COEFFICIENTS.key: Values.of(fitted.estimate.coefficients[None]),
+            names.ALL_CHECKS_PASS.key: Values.of([[True]]),
+            names.COVARIANCE.key: Values.of(fitted.estimate.covariance),
+        }
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._book.tables)
+
+    def __len__(self) -> int:
+        return len(self._book.tables)
+
+    def __repr__(self) -> str:
+        return f"Tables: {', '.join(self)}"
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._book.tables:
+            raise KeyError(f"This model has no table {name!r}. {suggestion(name, self)}")
+        parts = self._book.tables[name]
+        self._known = known = self._book.calculate([ref.key for part in parts for ref in part], self._known)
+        columns = [
+            pd.Series(_plain(known[body.key][:, offset]), name=header)
+            for top, body in parts
+            for offset, header in enumerate(known[top.key].tolist())
+        ]
+        table = pd.concat(columns, axis="columns")
+        top, body = (self._book.places[ref.key] for ref in parts[0])
+        if top.row == body.row:  # labelled cells, one beneath another
+            return table.T.set_axis(["Value"], axis="columns")
+        if columns[0].name == "No." and name.startswith("prediction"):  # without the rows left empty for new cases
+            return table.iloc[: self._cases].set_index("No.")
+        table = table.drop(columns="No.") if columns[0].name == "No." else table
+        return table.set_index(["Predictor", "Level"] if "Level" in table.columns[:2] else table.columns[0])
+
+
+def _plain(cells: Values) -> np.ndarray:
+    """Numbers with NaN where the sheet shows none, unless there are words among them."""
+    words = [np.nan if text in ("", UNAVAILABLE) else 0 for text in cells.texts]
+    numbers = np.where(cells.kinds == Kind.EMPTY, np.nan, cells.replacing_text(words))
+    if ((cells.kinds == Kind.TEXT) & ~np.isnan(numbers)).any():
+        return np.array(cells.tolist(), dtype=object)
+    return numbers.astype(np.int64) if (numbers == numbers.round()).all() and abs(numbers).max() < 2**53 else numbers
