@@ -8,10 +8,15 @@ from typing import NamedTuple
 from timing import ROOT, Cost, report, run, simulated
 
 import xlbuild
-from xlbuild.estimation import LIKELIHOODS
-from xlbuild.fitted import fit_recipe
+from xlbuild import names
+from xlbuild.families import FAMILIES, family_named
+from xlbuild.families.binary import BinaryModel
+from xlbuild.families.model import Model
+from xlbuild.fitting import fit_recipe
 from xlbuild.recipe import make_recipe
-from xlbuild.workbooks.fitted import describe
+from xlbuild.sheets.audit import TYPED_OVER
+from xlbuild.workbooks.fitted import describe, describe_with
+from xlbuild.xlsx.book import Book
 from xlbuild.xlsx.package import write
 
 
@@ -30,15 +35,29 @@ def _timed(path: Path, edit: tuple[str, str] = ("Data", "B12"), first: Sequence[
 
 
 def _built(model: str, rows: int, numbers: int, plain: bool = False) -> Path:
-    frame = simulated(rows, numbers, 2 if LIKELIHOODS[model].outcome_kind == "binary" else 3)
-    with (path := Path("timed.xlsx")).open("wb") as file:
-        write(describe(fit_recipe(make_recipe({"formula": "y ~ .", "model": model}), frame), plain), file)
+    frame = simulated(rows, numbers, 2 if issubclass(family_named(model), BinaryModel) else 3)
+    fitted, path = fit_recipe(make_recipe({"formula": "y ~ .", "model": model}), frame), Path("timed.xlsx")
+    with path.open("wb") as file:
+        write(_plain(fitted) if plain else describe(fitted), file)
     return path
+
+
+def _plain(model: Model) -> Book:
+    """The tutorial's steps alone: what the status, the coefficients' table and Predict's answers rest on."""
+    book = describe_with(model, [])
+    wanted = [names.STATUS, names.NEW_PROBABILITY, *(cells for _, cells in book.tables["coefficients"])]
+    # Audit repeats every figure, and so would keep them all.
+    book = book.with_values({TYPED_OVER.key: ""})
+    needed = book.read_by(ref.key for ref in wanted)
+    for sheet in book.sheets.values():
+        sheet.blocks = [block for block in sheet.blocks if block.key in needed or not block.reads]
+        sheet.charts, sheet.highlights = [], []
+    return book
 
 
 def recalculation() -> None:
     edits = {}
-    for model, rows in [*(("logit", rows) for rows in (500, 5_000, 6_000, 60_000)), *((m, 2_000) for m in LIKELIHOODS)]:
+    for model, rows in [*(("logit", rows) for rows in (500, 5_000, 6_000, 60_000)), *((m, 2_000) for m in FAMILIES)]:
         plain, ours = _timed(_built(model, rows, 5, plain=True)), _timed(path := _built(model, rows, 5))
         note = f"{path.stat().st_size / 1e6:.1f} MB; opens in {ours.opening:.1f} s"
         report(f"One edit: {model}, {rows:,} rows", ours.edit, "the plain sheets", plain.edit, 1 / 3, note)

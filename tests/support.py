@@ -23,6 +23,8 @@ from openpyxl.utils import coordinate_to_tuple
 from xlbuild import cli
 from xlbuild.checking.engines import ENGINES, convert_in_libreoffice
 from xlbuild.checking.stored import Error, positions, read_stored
+from xlbuild.families import family_named
+from xlbuild.families.binary import BinaryModel
 from xlbuild.xlsx.package import write
 
 ROOT = Path(__file__).parent.parent
@@ -60,6 +62,10 @@ def shared(name):
 
 def from_r(case):
     return json.loads(shared("expected.json").read_text(encoding="utf-8"))[case]
+
+
+def is_binary(family):
+    return issubclass(family_named(family), BinaryModel)
 
 
 def run(*arguments):

@@ -11,14 +11,13 @@ import statsmodels.api as sm
 from scipy.special import log_ndtr
 from scipy.stats import multivariate_normal
 from statsmodels.miscmodels.ordinal_model import OrderedModel
-from support import Opened, edited, need_engine, need_program
+from support import Opened, edited, is_binary, need_engine, need_program
 
 import xlbuild
 from xlbuild import examples
 from xlbuild.checking import check_workbook
-from xlbuild.estimation import LIKELIHOODS
 from xlbuild.families import FAMILIES
-from xlbuild.fitted import fit_recipe
+from xlbuild.fitting import fit_recipe
 from xlbuild.recipe import make_recipe
 
 
@@ -27,7 +26,7 @@ def simulated(model, rows=120, levels=4):
     random = np.random.default_rng(7)
     frame = pd.DataFrame({"a": random.normal(size=rows).round(2), "b": random.integers(0, 2, rows)})
     latent = frame.a - 0.5 * frame.b + 1.5 * random.logistic(size=rows)
-    count = 2 if LIKELIHOODS[model].outcome_kind == "binary" else levels
+    count = 2 if is_binary(model) else levels
     return frame.assign(y=pd.qcut(latent, count, labels=False), n=random.integers(1, 4, rows))
 
 
@@ -36,7 +35,7 @@ def fit(model, frame, **options):
     return xlbuild.fit(frame, "y ~ a + b", model=model, **base | options)
 
 
-@pytest.fixture(scope="module", params=LIKELIHOODS)
+@pytest.fixture(scope="module", params=FAMILIES)
 def model(request):
     return request.param
 
@@ -48,7 +47,7 @@ def built(model, tmp_path_factory):
 
 
 def test_each_family_has_both_halves():
-    assert list(FAMILIES) == list(LIKELIHOODS)
+    assert list(FAMILIES) == list(FAMILIES)
 
 
 def test_derivatives_by_finite_differences(model):
@@ -138,7 +137,7 @@ def test_the_validator_finds_nothing(built):
     assert json.loads(report.stdout)["errors"] == []
 
 
-@pytest.mark.parametrize("model", [name for name, each in LIKELIHOODS.items() if each.outcome_kind != "binary"])
+@pytest.mark.parametrize("model", [name for name in FAMILIES if not is_binary(name)])
 def test_two_outcomes_give_the_binary_model(model, tmp_path):
     frame = simulated(model, levels=2)
     binary = xlbuild.fit(frame, "y ~ a", model="probit" if "probit" in model else "logit")

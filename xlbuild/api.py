@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from xlbuild.design.cases import read_cases
 from xlbuild.design.predictors import design_matrix
 from xlbuild.errors import InputError
-from xlbuild.fitted import Fitted, fit_recipe
+from xlbuild.families.model import Model
+from xlbuild.fitting import fit_recipe
 from xlbuild.reading.files import open_frame, open_source
 from xlbuild.recipe import make_recipe, recipe_for
 from xlbuild.selection import backward
@@ -32,7 +33,7 @@ PathLike = str | os.PathLike[str]
 class Fit:
     """A fitted model. Print it for a summary, and save it for the workbook."""
 
-    def __init__(self, fitted: Fitted) -> None:
+    def __init__(self, fitted: Model) -> None:
         chosen_sheets(fitted.recipe)  # a wrong name is refused now, not on saving
         self._notes: list[str] = []
         self._fitted = backward(fitted) if fitted.recipe.select else fitted
@@ -90,7 +91,7 @@ class Fit:
             (cases := cases.taking(complete)).require(data.case_inputs.rules)
             design = design_matrix(data.predictors, cases)
             probabilities[complete] = self._fitted.likelihood.probabilities(design, estimate.coefficients)
-        if not data.outcome.event:
+        if len(data.outcome.modelled) > 1:
             return pd.DataFrame(probabilities, index=index, columns=data.outcome.levels)
         return pd.Series(probabilities[:, 1], index=index, name="probability")
 
@@ -123,13 +124,11 @@ class Fit:
     def _in_words(self) -> list[str]:
         fitted, data = self._fitted, self._fitted.data
         tallies = [f"{count:,.0f} of {self.observations:,} ({count / self.observations:.1%})" for count in data.counts]
-        if data.outcome.event:
-            outcomes = [f"Events ({fitted.event_name}): {tallies[1]}."]
-        else:
-            outcomes = [fitted.outcome_in_words, *map("{}: {}.".format, data.outcome.levels, tallies)]
+        outcomes = fitted.tallies_in_words(tallies)
         fit = f"Log-likelihood: {self.log_likelihood:.4f}"
         steps = [f"Selection dropped {step.dropped} (p = {step.p_value:.3f})." for step in fitted.steps]
-        steps += [AFTER_SELECTION] * bool(fitted.recipe.select)
+        if fitted.recipe.select:
+            steps.append(AFTER_SELECTION)
         return [fitted.title, f"{fitted.sample}.", *data.notes, *self._notes, *steps, *outcomes, fit]
 
     def _table(self) -> pd.DataFrame:

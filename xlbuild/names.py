@@ -62,6 +62,7 @@ NEWTON_CONVERGED = defined("NewtonConverged")
 
 # Predict
 CUTOFF = defined("Cutoff")
+CHART_VARIABLE = defined("ChartVariable")
 NEW_INPUTS = defined("NewInputs")
 NEW_PROBABILITY = defined("NewProbability")
 
@@ -85,3 +86,12 @@ ALL_CHECKS_PASS = defined("AllChecksPass")
 DATA_CHANGED = defined("DataChanged")
 PRECISION = defined("Precision")
 AGREEMENT = defined("AgreementWithPython")
+
+# A worksheet's steps. Files that were handed out hold these names, and the marker finds a student's work by them.
+LINEAR_PREDICTOR = defined("LinearPredictor")
+ROW_ODDS = defined("Odds")
+LOG_SUM = defined("LogOfSum")
+BOUNDS = defined("Bounds")
+OUTCOME_PROBABILITY = defined("OutcomeProbability")
+ROW_LOG_LIKELIHOOD = defined("RowLogLikelihood")
+MULTIPLIERS = Ref("check multipliers")

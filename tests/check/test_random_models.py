@@ -6,7 +6,7 @@ import pytest
 
 import xlbuild
 from xlbuild.checking import check_workbook
-from xlbuild.estimation import LIKELIHOODS
+from xlbuild.families import FAMILIES
 
 TERMS = ["a", "b", "c", "g", "d", "log(c)", "a:d", "I(a^2)", "I(b / c)", "I(a / -(c * c))", "cut(a, c(-Inf, 0, Inf))"]
 
@@ -37,7 +37,7 @@ def random_model(random, model):
 
 
 def fitted(seed):
-    random, model = np.random.default_rng(seed), list(LIKELIHOODS)[seed % len(LIKELIHOODS)]
+    random, model = np.random.default_rng(seed), list(FAMILIES)[seed % len(FAMILIES)]
     while True:
         frame, formula, options = random_model(random, model)
         try:

@@ -9,7 +9,6 @@ from support import Opened, loans, run
 from xlbuild import names
 from xlbuild.classroom.course import open_course
 from xlbuild.classroom.worksheet.given import Given
-from xlbuild.classroom.worksheet.solved import Solved
 from xlbuild.formula import Ref, Values
 
 

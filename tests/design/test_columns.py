@@ -8,7 +8,7 @@ import pytest
 from support import loans
 
 import xlbuild
-from xlbuild.fitted import fit_recipe
+from xlbuild.fitting import fit_recipe
 from xlbuild.formula import Kind, Values
 from xlbuild.reading.table import Column, Source, Table, Use
 from xlbuild.recipe import make_recipe

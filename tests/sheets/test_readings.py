@@ -11,18 +11,18 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
-from support import Opened, edited, graded_loans, loans, run, shared
+from support import Opened, edited, graded_loans, is_binary, loans, run, shared
 
 import xlbuild
 from xlbuild import examples
-from xlbuild.estimation import LIKELIHOODS
-from xlbuild.fitted import fit_recipe
+from xlbuild.families import FAMILIES
+from xlbuild.fitting import fit_recipe
 from xlbuild.recipe import recipe_for
 
 
 def fitted(model, formula, frame=None, **options):
     if frame is None:
-        frame = loans(300) if LIKELIHOODS[model].outcome_kind == "binary" else graded_loans(300)
+        frame = loans(300) if is_binary(model) else graded_loans(300)
     return frame, xlbuild.fit(frame, formula.replace("np.", ""), model=model, **options)
 
 
@@ -50,7 +50,7 @@ def jacobian(function, fit):
     return np.array([(function(under(fit, b + h)) - function(under(fit, b - h))) / (2 * h.sum()) for h in steps]).T
 
 
-@pytest.mark.parametrize("model", LIKELIHOODS)
+@pytest.mark.parametrize("model", FAMILIES)
 def test_marginal_effects_and_predictions_limits_against_finite_differences(model, tmp_path):
     formula = 'default ~ age * owner + I(age^2) + log(loan/income) + region + I(sqrt(loan) * (owner == "yes"))'
     frame, fit = fitted(model, formula)
@@ -126,7 +126,7 @@ def test_odds_ratios_limits_follow_the_confidence_level(tmp_path):
 
 
 @pytest.mark.parametrize("formula", ["default ~ age + region", "default ~ age + income - 1"])
-@pytest.mark.parametrize("model", LIKELIHOODS)
+@pytest.mark.parametrize("model", FAMILIES)
 def test_the_global_and_joint_tests_of_every_family(model, formula):
     frame, fit = fitted(model, formula)
     b, covariance, terms = fit.coefficients.coefficient.to_numpy(), fit.covariance.to_numpy(), fit.coefficients.index

@@ -11,7 +11,7 @@ from support import Opened, edited, graded_loans, in_running_libreoffice, loans
 
 import xlbuild
 from xlbuild.checking.stored import Error
-from xlbuild.estimation import LIKELIHOODS
+from xlbuild.families import FAMILIES
 from xlbuild.formula import Place
 
 FORMULA = "default ~ age + income + region"
@@ -115,7 +115,7 @@ def test_after_random_edits_it_is_right_or_not_ok(built):
     assert 8 < right < 40
 
 
-@pytest.mark.parametrize("model", LIKELIHOODS)
+@pytest.mark.parametrize("model", FAMILIES)
 def test_a_number_typed_over_a_formula_is_named(model, tmp_path):
     xlbuild.fit(data_for(model, 40), "default ~ age + owner", model=model).save(path := tmp_path / "a.xlsx")
     stored = Opened(path).book

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from support import SHARED, Opened, edited, need
 
 import xlbuild
-from xlbuild.estimation import LIKELIHOODS
+from xlbuild.families import FAMILIES
 
 ENGINES = ["ironcalc", "libreoffice", "gnumeric"]
 # Squares, densities, tails and EXP underflow or overflow near these.
@@ -27,7 +27,7 @@ def test_a_probit_row_between_27_and_30(engine, tmp_path):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("model", LIKELIHOODS)
+@pytest.mark.parametrize("model", FAMILIES)
 def test_far_rows_change_nothing(model, engine, tmp_path):
     """In the fit they have the outcome that is foretold. Left out, they have each outcome."""
     random, top = np.random.default_rng(4), 1 if model in ("logit", "probit") else 2
@@ -60,7 +60,7 @@ def test_far_rows_change_nothing(model, engine, tmp_path):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("model", LIKELIHOODS)
+@pytest.mark.parametrize("model", FAMILIES)
 def test_solver_may_wander_anywhere(model, engine, tmp_path):
     x = np.repeat([side * size for size in SIZES for side in (-1, 1)], 3)
     y = np.arange(len(x)) % (2 if model in ("logit", "probit") else 3)

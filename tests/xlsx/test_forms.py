@@ -11,7 +11,7 @@ from support import ROOT, foreign_forms, graded_loans, loans, patched, run, save
 
 import xlbuild
 from xlbuild.checking.stored import read_stored
-from xlbuild.estimation import LIKELIHOODS
+from xlbuild.families import FAMILIES
 from xlbuild.formula.functions import IF, join
 from xlbuild.xlsx.book import Book
 from xlbuild.xlsx.styles import FORMULA
@@ -23,7 +23,7 @@ def data_for(model):
     return loans(80) if model in ("logit", "probit") else graded_loans(80)
 
 
-@pytest.mark.parametrize("model", LIKELIHOODS)
+@pytest.mark.parametrize("model", FAMILIES)
 def test_each_family_with_every_sheet(model, tmp_path):
     options = {"sheets": "all", "holdout": 0.2, "weights": "copies", "id": "loan", "spare_rows": 3}
     options |= {"switches": True} if model in ("logit", "probit") else {"select": "backward", "significance": 0.99}
@@ -44,7 +44,7 @@ def test_the_paste_workbook(model, tmp_path):
     assert 0 < max(rows_read) <= last_used
 
 
-@pytest.mark.parametrize("model", LIKELIHOODS)
+@pytest.mark.parametrize("model", FAMILIES)
 @pytest.mark.parametrize("option", [["--mode", "practice"], ["--mode", "exam", "--single-file"]], ids=lambda x: x[1])
 def test_worksheets_and_keys(model, option, tmp_path):
     graded_loans(300).assign(binary=loans(300).default).to_csv(data := tmp_path / "loans.csv", index=False)

@@ -10,7 +10,7 @@ from xlbuild import names
 from xlbuild.checking.engines import Reader
 from xlbuild.checking.stored import Error, Position, StoredBook, StoredSheet, is_within, positions
 from xlbuild.errors import quoted
-from xlbuild.families.family import TRIALS
+from xlbuild.families.model import TRIALS
 from xlbuild.formula import Place
 from xlbuild.sheets import checks, newton, residuals, validation
 

@@ -19,7 +19,7 @@ from xlbuild.classroom.saving import as_json, packed, save, set_aside
 from xlbuild.classroom.workers import JOBS_WORTH_A_WORKER, Failure, Limits, in_workers
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.errors import InputError, listed, quoted
-from xlbuild.fitted import fit_recipe
+from xlbuild.fitting import fit_recipe
 from xlbuild.progress import Report
 from xlbuild.reading import stored
 from xlbuild.recipe import Recipe

@@ -9,7 +9,7 @@ from xlbuild.classroom.manifest import Manifest
 from xlbuild.classroom.samples.population import Population
 from xlbuild.design.prepared_data import PreparedData
 from xlbuild.errors import InputError, quoted
-from xlbuild.fitted import fit_recipe
+from xlbuild.fitting import fit_recipe
 from xlbuild.formula.values import as_text
 from xlbuild.reading import stored
 from xlbuild.reading.table import Table

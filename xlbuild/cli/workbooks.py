@@ -59,7 +59,7 @@ def build(arguments: Namespace) -> int:
     """Build the workbook for your own data and model, or for a recipe."""
     with reporting() as report:
         from xlbuild.api import Fit
-        from xlbuild.fitted import fit_recipe
+        from xlbuild.fitting import fit_recipe
         from xlbuild.recipe import recipe_for
         from xlbuild.xlsx.destination import require_replaceable
 

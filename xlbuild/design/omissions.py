@@ -53,8 +53,8 @@ def compare_outcomes(outcome: Outcome, kept: Floats, dropped: Floats, columns: S
         return []
     table = np.array([kept, dropped])
     inside, outside, overall = (counts / counts.sum() for counts in (kept, dropped, kept + dropped))
-    level = 1 if outcome.event else int(np.abs(inside - outside).argmax())
-    event = outcome.event or f"{outcome.name} = {outcome.levels[level]}"
+    level = max(outcome.modelled, key=lambda level: abs(inside[level] - outside[level]))
+    event = outcome.event_of(level)
     notes = [f"The rate of {event} is {inside[level]:.1%} in the rows kept and {outside[level]:.1%} in those left out."]
     expected = np.outer(table.sum(axis=1), overall)
     if chdtrc(len(kept) - 1, ((table - expected) ** 2 / expected).sum()) < 0.05:

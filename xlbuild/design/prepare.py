@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from xlbuild.design import outcome as outcomes
 from xlbuild.design import syntax
 from xlbuild.design.conditions import rows_where
 from xlbuild.design.counters import counter_note
@@ -15,7 +14,7 @@ from xlbuild.design.inputs import Inputs
 from xlbuild.design.labels import Labels
 from xlbuild.design.merges import Merges, read_merges
 from xlbuild.design.omissions import compare_outcomes, usable_rows
-from xlbuild.design.outcome import Outcome
+from xlbuild.design.outcome import Outcome, count_rule
 from xlbuild.design.predictors import Variable, variables_of
 from xlbuild.design.prepared_data import PreparedData, predictors_for, weights_in_fit
 from xlbuild.design.request import Request, open_request
@@ -28,51 +27,42 @@ from xlbuild.formula import Floats
 from xlbuild.reading.table import Source, Table
 from xlbuild.recipe import Recipe
 
-# The options that go with each kind of outcome, and with no other.
-_OPTIONS = {"binary": ("event", "trials", "switches"), "unordered": ("base",), "ordered": ("order",)}
 
-
-def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, outcome_kind: str) -> PreparedData:
-    _require_fitting_options(recipe, outcome_kind)
+def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, kind: type[Outcome]) -> PreparedData:
+    _require_fitting_options(recipe, kind)
     request, source = open_request(recipe, data)
-    if not request.factors and outcome_kind == "ordered":
+    if not request.factors and kind.has_cutpoints:
         raise InputError("An ordered model needs at least one predictor.")
     if not request.factors and recipe.switches:
         raise InputError("--switches needs a predictor to switch, and the model has none.")
     table = source.read(request.uses, None if request.frequencies else request.left.columns()[0])
-    request = request.without(counters := request.counters(table))
+    counters = request.counters(table)
+    request = request.without(counters)
     uses = request.uses
     table = replace(table, columns={name: each for name, each in table.columns.items() if name in uses})
-    prepared = _prepared(request, table, outcome_kind)
-    prepared = replace(prepared, notes=[*prepared.notes, *map(counter_note, counters), *table.notes])
-    outcome = prepared.outcome
+    prepared = _prepared(request, table, kind)
     if prepared.held is not None and not prepared.counts.all():
-        absent = quoted(outcome.levels[prepared.counts.argmin()])
+        absent = quoted(prepared.outcome.levels[prepared.counts.argmin()])
         raise InputError(f"--holdout leaves no row with the outcome {absent} in the fit. Hold out fewer rows.")
-    if outcome_kind == "unordered":
-        if prepared.counts.min() < len(prepared.predictors):  # some of them may need no coefficient
-            needed = len(prepared.without_repeats().predictors)
-            outcomes.require_enough_of_each(outcome, request.left.columns()[0], prepared.counts, needed)
-        if recipe.base is None:
-            return replace(prepared, outcome=replace(outcome, base=int(prepared.counts.argmax())))
-    return prepared
+    outcome = prepared.outcome.settled(prepared, request.left.columns()[0])
+    return replace(prepared, outcome=outcome, notes=[*prepared.notes, *map(counter_note, counters), *table.notes])
 
 
-def _require_fitting_options(recipe: Recipe, outcome_kind: str) -> None:
-    for key in (key for kind, keys in _OPTIONS.items() if kind != outcome_kind for key in keys):
+def _require_fitting_options(recipe: Recipe, kind: type[Outcome]) -> None:
+    for key in (key for other in Outcome.__subclasses__() for key in other.options if key not in kind.options):
         if getattr(recipe, key) is not None and (key != "switches" or recipe.switches):
             raise InputError(f"--{key} does not go with --model {recipe.model}. Leave it out, or change the model.")
     if recipe.trials and recipe.event is not None:
         raise InputError("--event does not go with --trials, where the outcome counts the events. Leave it out.")
 
 
-def _prepared(request: Request, table: Table, outcome_kind: str) -> PreparedData:
+def _prepared(request: Request, table: Table, kind: type[Outcome]) -> PreparedData:
     recipe, frequencies, factors = request.recipe, request.frequencies, request.factors
     wanted, kept, notes = _wanted_rows(request, table)
     merges, labels = read_merges(recipe, table, wanted), Labels(recipe.labels, wanted.columns.values())
     usable, omissions = usable_rows(wanted, request.left, factors + request.splits, frequencies, merges)
     rows, positions = wanted.taking(usable), np.flatnonzero(kept)[usable]
-    outcome, outcome_inputs = _outcome(request, rows, merges, outcome_kind)
+    outcome, outcome_inputs = _outcome(request, rows, merges, kind)
     held, on_holdout = None, []
     if request.split is not None:
         copies = rows.product(frequencies[:1] if recipe.weights else [])
@@ -83,11 +73,11 @@ def _prepared(request: Request, table: Table, outcome_kind: str) -> PreparedData
         known = Inputs.of(fitted.rows, factors, fitted)
         scorable = known.bound(rows).keeping(known.rules)
         rows, positions, held = rows.taking(scorable), positions[scorable], held[scorable]
-        outcome, outcome_inputs = _outcome(request, rows, merges, outcome_kind)
+        outcome, outcome_inputs = _outcome(request, rows, merges, kind)
         on_holdout = [holdout_note(held, recipe), *unscorable_notes(int((~scorable).sum()), "a level or a value")]
 
     translator = _translator(request, rows, merges, held)
-    predictors = predictors_for(request.terms, _variables(request, translator, labels), recipe, labels)
+    predictors = predictors_for(request.terms, _variables(request, translator, labels), outcome, labels)
     outcome = replace(outcome, name=labels.of(request.left.text, outcome.name))
     labels.require_all_used()
     inputs = Inputs.of(rows, factors, translator)
@@ -129,18 +119,10 @@ def _variables(request: Request, translator: Translator, labels: Labels) -> dict
     return variables
 
 
-def _outcome(request: Request, rows: Rows, merges: Merges, kind: str) -> tuple[Outcome, Inputs]:
+def _outcome(request: Request, rows: Rows, merges: Merges, kind: type[Outcome]) -> tuple[Outcome, Inputs]:
     recipe, node, frequencies = request.recipe, request.left, request.frequencies
-    rules = [outcomes.count_rule(rows.columns[name]) for name in frequencies]
+    rules = [count_rule(rows.columns[name]) for name in frequencies]
     rows.require(rules)
     translator = _translator(request, rows, merges)
-    if recipe.trials:
-        outcome, rule = outcomes.grouped_outcome(node, translator, rows.columns[frequencies[-1]])
-        rules.append(rule)
-    elif kind == "binary":
-        outcome = outcomes.binary_outcome(node, translator, recipe.event)
-    elif kind == "ordered":
-        outcome = outcomes.ordered_outcome(node, translator, recipe.order)
-    else:
-        outcome = outcomes.unordered_outcome(node, translator, recipe.base)
-    return outcome, Inputs.of(rows, [node, *map(syntax.column, frequencies)], translator, rules)
+    outcome = kind.read(node, translator, recipe, frequencies)
+    return outcome, Inputs.of(rows, [node, *map(syntax.column, frequencies)], translator, [*rules, *outcome.rules])

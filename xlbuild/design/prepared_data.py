@@ -17,7 +17,7 @@ from xlbuild.design.repeats import Repeat, find_repeats, notes_on, rules_of
 from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
-from xlbuild.formula import Floats
+from xlbuild.formula import Floats, Ref
 from xlbuild.reading.table import Column, Table
 from xlbuild.recipe import Recipe
 
@@ -93,11 +93,19 @@ class PreparedData:
         """Of each level of the outcome, in the fit."""
         return self.outcome.counts(self.rows, self.weights)
 
+    @property
+    def shares(self) -> Floats:
+        return np.asarray(self.counts / self.counts.sum())
+
+    def numbers_of(self, column: Column) -> Ref:
+        """The whole of a raw column, as numbers."""
+        return Ref(column.ref.key)
+
     def without(self, term: Term) -> PreparedData:
         """On the same rows. A dummy that was left out comes back, since it may have repeated one of that term."""
         terms = [each for each in self.all_terms if each != term]
         variables = {variable.node: variable for each in self.all_terms.values() for variable in each}
-        predictors = predictors_for(terms, variables, self.recipe, Labels(self.recipe.labels))
+        predictors = predictors_for(terms, variables, self.outcome, Labels(self.recipe.labels))
         inputs = self.case_inputs.narrowed([node for each in terms for node in each])
         outdated = notes_on(self.repeats)
         notes = [note for note in self.notes if note not in outdated]
@@ -105,8 +113,7 @@ class PreparedData:
 
     def without_repeats(self) -> PreparedData:
         """Without the dummies that repeat others in the rows of the fit. Itself, if there are none."""
-        has_cutpoints = self.recipe.model.startswith("ordered")
-        repeats = find_repeats(self.predictors, self.design, self.weights, has_cutpoints)
+        repeats = find_repeats(self.predictors, self.design, self.weights, self.outcome.has_cutpoints)
         if not 0 < len(repeats) < len(self.predictors):
             return self
         left_out = {repeat.predictor for repeat in repeats}
@@ -143,8 +150,8 @@ def weights_in_fit(rows: Rows, frequencies: list[str], held: Floats | None, reci
 
 
 def predictors_for(
-    terms: list[Term], variables: dict[Node, Variable], recipe: Recipe, labels: Labels
+    terms: list[Term], variables: dict[Node, Variable], outcome: Outcome, labels: Labels
 ) -> list[Predictor]:
-    if recipe.model.startswith("ordered"):  # the cutpoints stand in for the constant
+    if outcome.has_cutpoints:
         return predictors_of([(), *filter(None, terms)], variables, labels)[1:]
     return predictors_of(terms, variables, labels)

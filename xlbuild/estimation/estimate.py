@@ -1,8 +1,8 @@
 """Maximum-likelihood estimates, or a refusal that names the cause."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
@@ -23,13 +23,11 @@ class Estimate:
     start: Floats
     coefficients: Floats
     information: Floats
+    inverse_information: Floats  # for Newton's step and for leverage, whichever errors are reported
+    covariance: Floats  # as reported
     log_likelihood: float
     trials: int | None  # from a cold start, if that is how it was found
     precision: float  # the relative error that inverting the information may bring, as a power of ten
-
-    @cached_property
-    def covariance(self) -> Floats:
-        return inverse(self.information)
 
     @property
     def std_errors(self) -> Floats:
@@ -44,7 +42,11 @@ class Estimate:
         return 2 * ndtr(-np.abs(self.z_values))
 
 
-def estimate(likelihood: Likelihood) -> Estimate:
+# From the likelihood, the estimates and the inverse information.
+Covariance = Callable[[Likelihood, Floats, Floats], Floats]
+
+
+def estimate(likelihood: Likelihood, covariance_of: Covariance) -> Estimate:
     labels, start, rows = likelihood.labels, likelihood.start(), len(likelihood.design)
     with np.errstate(all="ignore"), one_blas_thread():
         at_start, maximum = _from_a_sample(likelihood, start) or _from_cold(likelihood, start)
@@ -53,9 +55,21 @@ def estimate(likelihood: Likelihood) -> Estimate:
             maximum = _maximum(likelihood, maximum.parameters, likelihood.derivatives(maximum.parameters))
         log_likelihood, _, observed = maximum.derivatives
         information = likelihood.reported_information(maximum.parameters, observed)
+        inverse_information = inverse(information)
+        covariance = covariance_of(likelihood, maximum.parameters, inverse_information)
     rounding = 100 * np.finfo(float).eps * max(condition(information), condition(at_start.information))
     precision = 10.0 ** math.ceil(math.log10(max(likelihood.finest_precision, rounding)))
-    return Estimate(labels, start, maximum.parameters, information, log_likelihood, trials, precision)
+    return Estimate(
+        labels,
+        start,
+        maximum.parameters,
+        information,
+        inverse_information,
+        covariance,
+        log_likelihood,
+        trials,
+        precision,
+    )
 
 
 def cold_trials(likelihood: Likelihood) -> int:
@@ -70,7 +84,10 @@ def _from_a_sample(likelihood: Likelihood, start: Floats) -> tuple[Derivatives, 
         return None
     sample = likelihood.thinned(THINNING)
     at_start = sample.derivatives(start)
-    if condition(at_start.information) > WORST_CONDITION or not (rough := maximise(sample, start, at_start, 12)):
+    if condition(at_start.information) > WORST_CONDITION:
+        return None
+    rough = maximise(sample, start, at_start, 12)
+    if rough is None:
         return None
     maximum = maximise(likelihood, rough.parameters, likelihood.derivatives(rough.parameters), 12)
     return (at_start, maximum) if maximum and condition(maximum.derivatives.information) <= WORST_CONDITION else None
@@ -89,7 +106,8 @@ def _refuse_design(likelihood: Likelihood) -> None:
     design, names, has_constant = likelihood.design, list(likelihood.predictors), bool(likelihood.intercepts)
     if has_constant and not likelihood.has_constant:
         design, names = np.column_stack([np.ones(len(design)), design]), ["the cutpoints", *names]
-    if condition(gram := weighted_gram(design, likelihood.weights)) > WORST_CONDITION:
+    gram = weighted_gram(design, likelihood.weights)
+    if condition(gram) > WORST_CONDITION:
         refuse_collinear(gram, names, has_constant)
 
 
@@ -97,7 +115,7 @@ def _maximum(likelihood: Likelihood, start: Floats, derivatives: Derivatives) ->
     maximum = maximise(likelihood, start, derivatives)
     if maximum and condition(maximum.derivatives.information) <= WORST_CONDITION:
         return maximum
-    refuse_separated(likelihood.margins(), likelihood.labels, likelihood.intercepts)
+    refuse_separated(likelihood.separation_constraints(), likelihood.labels, likelihood.intercepts)
     if maximum:
         refuse_collinear(maximum.derivatives.information, likelihood.labels)
     raise InputError(

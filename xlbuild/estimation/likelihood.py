@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +34,6 @@ class Likelihood(ABC):
     has_constant: bool = True  # as the first predictor
     base: int = 0  # the level that the others are set against, where there is one
 
-    outcome_kind: ClassVar[Literal["binary", "unordered", "ordered"]]
-    has_odds_ratios: ClassVar[bool] = False
     finest_precision: ClassVar[float] = 1e-9  # to which a spreadsheet can be held
     negligible_move: ClassVar[float] = 5e-10  # of a linear predictor: nothing reported need be calculated again
 
@@ -48,6 +46,10 @@ class Likelihood(ABC):
     def intercepts(self) -> list[int]:
         """The parameters that belong to no predictor."""
         return [0] if self.has_constant else []
+
+    @property
+    def cutpoints(self) -> list[int]:
+        return []
 
     def start(self) -> Floats:
         return np.zeros(len(self.labels))
@@ -75,7 +77,7 @@ class Likelihood(ABC):
         return design @ parameters
 
     def reported_information(self, parameters: Floats, observed: Floats) -> Floats:
-        """That whose inverse is the covariance."""
+        """That from which the covariance is worked out."""
         return observed
 
     def refine(self, parameters: Floats) -> bool:
@@ -90,17 +92,23 @@ class Likelihood(ABC):
         """(rows, levels)"""
 
     @abstractmethod
-    def margins(self) -> Floats:
+    def separation_constraints(self) -> Floats:
         """A matrix M such that no row's likelihood falls along a direction d where M d >= 0."""
 
 
 class Binary(Likelihood):
     """An outcome may also be a share: that of the events among a row's trials."""
 
-    outcome_kind = "binary"
-
-    def margins(self) -> Floats:
+    def separation_constraints(self) -> Floats:
         return np.concatenate([self.design[self.outcomes > 0], -self.design[self.outcomes < 1]])
+
+    def expected_information(self, parameters: Floats, diagonal: Callable[[Floats], Floats]) -> Floats:
+        """X'WX, with `diagonal` giving W = f² / (p (1 - p)) from the rows' linear predictors."""
+
+        def of(rows: slice) -> Floats:
+            return weighted_gram(self.design[rows], self.weights[rows] * diagonal(self.design[rows] @ parameters))
+
+        return np.asarray(np.sum(self.over_blocks(of), axis=0))
 
 
 def weighted_gram(design: Floats, weights: Floats) -> Floats:

@@ -7,8 +7,6 @@ from xlbuild.estimation.likelihood import Binary, Derivatives, Floats, weighted_
 
 
 class Logit(Binary):
-    has_odds_ratios = True
-
     def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:
         """l = y z - ln(1 + exp(z)), score = X'(y - p), information = X'WX with W = p (1 - p)."""
         design, outcomes, weights = self.design[rows], self.outcomes[rows], self.weights[rows]

@@ -11,8 +11,6 @@ from xlbuild.estimation.likelihood import Derivatives, Floats, Likelihood
 class Nominal(Likelihood):
     """The parameters run through the predictors for one outcome, then for the next."""
 
-    outcome_kind = "unordered"
-
     @cached_property
     def equations(self) -> list[int]:
         return [level for level in range(len(self.levels)) if level != self.base]
@@ -30,7 +28,7 @@ class Nominal(Likelihood):
         """(levels, rows)"""
         return np.insert(parameters.reshape(len(self.equations), -1), self.base, 0, axis=0) @ design.T
 
-    def margins(self) -> Floats:
+    def separation_constraints(self) -> Floats:
         """For each row and each outcome that it passed over: the chosen one's z less that one's."""
         rows, rivals = np.nonzero(self.outcomes[:, None] != np.arange(len(self.levels)))
         unit = np.eye(len(self.levels))[:, self.equations]
@@ -40,8 +38,6 @@ class Nominal(Likelihood):
 
 class MultinomialLogit(Nominal):
     """P(j) = exp(z_j) / Σ exp(z)"""
-
-    has_odds_ratios = True
 
     def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:
         """The slope in z_j is y_j - p_j, and block (j, l) of the information is X'WX with W = p_j (δ_jl - p_l)."""

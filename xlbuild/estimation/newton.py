@@ -32,7 +32,8 @@ def maximise(likelihood: Likelihood, parameters: Floats, here: Derivatives, most
                 return None
             # The largest move takes a pass over the rows, and cannot be small while the step gains this much.
             is_far = step @ here.score > FAR * observations
-            if not np.isfinite(step).all() or not np.isfinite(move := 1 if is_far else likelihood.largest_move(step)):
+            move = 1 if is_far else likelihood.largest_move(step)
+            if not np.isfinite(step).all() or not np.isfinite(move):
                 return None
             if move < likelihood.negligible_move:
                 return Maximum(parameters + step, here, trial)

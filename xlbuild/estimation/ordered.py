@@ -14,8 +14,6 @@ FAR = 700  # stands for the infinite outer cutpoints
 class Ordered(Likelihood):
     """The design has no constant: the cutpoints take its place."""
 
-    outcome_kind = "ordered"
-
     @abstractmethod
     def cdf(self, x: Floats) -> Floats: ...
 
@@ -32,6 +30,10 @@ class Ordered(Likelihood):
 
     @property
     def intercepts(self) -> list[int]:
+        return self.cutpoints
+
+    @property
+    def cutpoints(self) -> list[int]:
         return list(range(len(self.predictors), len(self.labels)))
 
     def start(self) -> Floats:
@@ -67,7 +69,7 @@ class Ordered(Likelihood):
     def probabilities(self, design: Floats, parameters: Floats) -> Floats:
         return self._between(*self._bounds(design, parameters, np.arange(len(self.levels))[:, None])).T
 
-    def margins(self) -> Floats:
+    def separation_constraints(self) -> Floats:
         """Upper bounds that rise, and lower bounds that fall."""
         chosen, unit = self.outcomes.astype(np.intp), np.eye(len(self.levels) - 1)
         capped, floored = chosen < len(unit), chosen > 0
@@ -88,8 +90,6 @@ class Ordered(Likelihood):
 
 
 class OrderedLogit(Ordered):
-    has_odds_ratios = True
-
     def cdf(self, x: Floats) -> Floats:
         return expit(x)
 

@@ -30,13 +30,12 @@ class Probit(Binary):
     def reported_information(self, parameters: Floats, observed: Floats) -> Floats:
         """The expected information, as in R and SAS: W = φ² / (p (1 - p))."""
 
-        def expected(rows: slice) -> Floats:
-            index = np.minimum(np.abs(self.design[rows] @ parameters), 30)  # beyond it W rounds to zero
-            tail = ndtr(-index)
-            diagonal = self.weights[rows] * np.exp(2 * log_density(index)) / (tail * (1 - tail))
-            return weighted_gram(self.design[rows], diagonal)
+        def diagonal(index: Floats) -> Floats:
+            size = np.minimum(np.abs(index), 30)  # beyond it W rounds to zero
+            tail = ndtr(-size)
+            return np.asarray(np.exp(2 * log_density(size)) / (tail * (1 - tail)))
 
-        return sum(self.over_blocks(expected), np.zeros_like(observed))
+        return self.expected_information(parameters, diagonal)
 
     def probabilities(self, design: Floats, parameters: Floats) -> Floats:
         return ndtr(np.outer(design @ parameters, [-1, 1]))

@@ -25,7 +25,7 @@ def refuse_separated(margins: Floats, labels: Sequence[str], free: list[int]) ->
             blamed = rest
     terms = listed(quoted(labels[position]) for position in sorted(blamed or free))
     predict = "together predict" if len(blamed) > 1 else "predicts"
-    hint = " If they are the dummies of one column, look at its reference level." * (len(blamed) > 1)
+    hint = " If they are the dummies of one column, look at its reference level." if len(blamed) > 1 else ""
     raise InputError(
         f"There is separation: {terms} {predict} the outcome perfectly in some or all rows, so no finite estimate "
         f"exists.{hint} Leave the term out, merge rare levels in a recipe, or bring more data."
@@ -53,6 +53,7 @@ def _direction(margins: Floats, columns: list[int], free: list[int]) -> Floats |
         direction = answer.x[: len(columns)] - answer.x[len(columns) :]
         achieved = margins @ direction
         achieved[active] = 0
-        if not (broken := np.flatnonzero(achieved < -_SLACK)).size:
+        broken = np.flatnonzero(achieved < -_SLACK)
+        if not broken.size:
             return np.asarray(direction)
         active = np.append(active, broken[np.argsort(achieved[broken])[:_BATCH]])

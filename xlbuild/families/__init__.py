@@ -1,17 +1,25 @@
-"""What differs by model family: one module a family."""
+"""The one registry of model families. Each is imported when it is asked for, so that listing them is quick."""
 
-from xlbuild.families.family import Family
-from xlbuild.families.logit import Logit
-from xlbuild.families.multinomial import MultinomialLogit
-from xlbuild.families.multinomial_probit import MultinomialProbit
-from xlbuild.families.ordered import OrderedLogit, OrderedProbit
-from xlbuild.families.probit import Probit
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-FAMILIES: dict[str, type[Family]] = {
-    "logit": Logit,
-    "probit": Probit,
-    "multinomial": MultinomialLogit,
-    "multinomial-probit": MultinomialProbit,
-    "ordered-logit": OrderedLogit,
-    "ordered-probit": OrderedProbit,
+from xlbuild.errors import InputError, listed, quoted
+
+if TYPE_CHECKING:
+    from xlbuild.families.model import Model
+
+FAMILIES = {
+    "logit": "logit:Logit",
+    "probit": "probit:Probit",
+    "multinomial": "multinomial:MultinomialLogit",
+    "multinomial-probit": "multinomial_probit:MultinomialProbit",
+    "ordered-logit": "ordered:OrderedLogit",
+    "ordered-probit": "ordered:OrderedProbit",
 }
+
+
+def family_named(name: str) -> "type[Model]":
+    if name not in FAMILIES:
+        raise InputError(f"There is no model {quoted(name)}. Choose from {listed(FAMILIES, 'or')}.")
+    family: type[Model] = resolve_name(f"{__name__}.{FAMILIES[name]}")
+    return family

@@ -1,17 +1,26 @@
-"""The two curves that turn an index into a probability."""
+"""The curves that turn an index into a probability."""
 
 from abc import ABC, abstractmethod
 
 from xlbuild.formula import Expr
-from xlbuild.formula.functions import ABS, EXP, MIN, NORMSDIST, NORMSINV, PI, SQRT, TANH
+from xlbuild.formula.functions import ABS, EXP, LN, MIN, NORMSDIST, NORMSINV, PI, SQRT, TANH
 
 LARGEST_EXPONENT = 700  # EXP(710) is an error
 
 
 class Link(ABC):
+    far_tail = 4  # beyond this index, a probability has too few digits left to go back from
+
     @abstractmethod
     def cdf(self, x: Expr) -> Expr:
         """F, on one cell."""
+
+    def complement(self, x: Expr) -> Expr:
+        """1 - F, with its digits in the tail. This is for a symmetric curve."""
+        return self.cdf(-x)
+
+    @abstractmethod
+    def quantile(self, share: Expr) -> Expr: ...
 
     @abstractmethod
     def density(self, x: Expr) -> Expr: ...
@@ -20,14 +29,17 @@ class Link(ABC):
     def decay(self, x: Expr) -> Expr:
         """-f' / f"""
 
-    @abstractmethod
     def density_at(self, share: Expr) -> Expr:
         """Where F has this value."""
+        return self.density(self.quantile(share))
 
 
 class Logistic(Link):
     def cdf(self, x: Expr) -> Expr:
         return 1 / (1 + EXP(MIN(-x, LARGEST_EXPONENT)))
+
+    def quantile(self, share: Expr) -> Expr:
+        return LN(share / (1 - share))
 
     def density(self, x: Expr) -> Expr:
         odds = EXP(-ABS(x))
@@ -44,11 +56,11 @@ class Normal(Link):
     def cdf(self, x: Expr) -> Expr:
         return NORMSDIST(x)
 
+    def quantile(self, share: Expr) -> Expr:
+        return NORMSINV(share)
+
     def density(self, x: Expr) -> Expr:
         return EXP(-0.5 * x**2) / SQRT(2 * PI())
 
     def decay(self, x: Expr) -> Expr:
         return x
-
-    def density_at(self, share: Expr) -> Expr:
-        return self.density(NORMSINV(share))

@@ -1,25 +1,45 @@
-"""The binary logit's formulas."""
+"""The binary logit's formulas and lesson."""
 
-from xlbuild.families.family import (
-    MODEL,
-    NUMBER,
-    SHARE,
-    Binary,
-    Derivatives,
-    Scope,
-    Words,
-    linear_predictor,
-    weighted_sums,
-)
+from xlbuild import names
+from xlbuild.estimation import logit
+from xlbuild.families.algebra import linear_predictor, weighted_sums
+from xlbuild.families.binary import BinaryModel
+from xlbuild.families.binary_lesson import BinaryLesson
+from xlbuild.families.lesson import SUMPRODUCT_HINT, Exercise, Task, same
 from xlbuild.families.links import LARGEST_EXPONENT, Logistic
+from xlbuild.families.model import MODEL, NUMBER, SHARE, Derivatives, Scope, Words
 from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import ABS, EXP, LN, MAX, MIN, SUMPRODUCT, TANH
+from xlbuild.formula.functions import ABS, EXP, LN, MAX, MIN, SUM, SUMPRODUCT, TANH
 from xlbuild.layout.formats import ODDS
 from xlbuild.layout.grid import Grid
 from xlbuild.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 
 
-class Logit(Binary):
+class LogitLesson(BinaryLesson):
+    probability_equation = "p = odds / (1 + odds)"
+    probability_hint = "While every coefficient is 0, every p is 50%."
+    weight_equation = "p (1 − p)"
+
+    def index(self) -> Task:
+        exercise = Exercise(
+            f"In {self.at(names.LINEAR_PREDICTOR)}, multiply each of a row's predictors by its coefficient and add "
+            f"them up: that is the log-odds. In {self.at(names.ROW_ODDS)}, turn it into the odds.",
+            "z = Σ b·x\nodds = exp(z)",
+            SUMPRODUCT_HINT,
+            [same(SUM(LN(names.ROW_ODDS)), SUM(names.DESIGN * names.COEFFICIENTS))],
+        )
+        return Task("odds", "The odds", 2, exercise, names.ROW_ODDS, (names.LINEAR_PREDICTOR,))
+
+    def scores(self) -> list[Expr]:
+        return [weighted_sums(self.model.weighted(OUTCOME - PROBABILITIES))]
+
+    def diagonal_gap(self) -> Expr:
+        return 4 * names.DIAGONAL - self.model.weighted(1 - (2 * PROBABILITIES - 1) ** 2)
+
+
+class Logit(BinaryModel):
+    name, likelihood_type, lesson_type = "logit", logit.Logit, LogitLesson
+    has_odds_ratios = has_scorecard = True
     working_sheets = ()  # a trial is a few array formulas, so spare ones cost next to nothing
     spare_trials = 14
     link, index_name = Logistic(), "Log-odds"
@@ -35,11 +55,9 @@ class Logit(Binary):
     )
 
     def add_probabilities(self, grid: Grid, scope: Scope) -> list[Ref]:
-        odds = grid.add("Odds", EXP(MIN(scope["z"].each, LARGEST_EXPONENT)), NUMBER.showing(ODDS), equation="exp(z)")
+        formula = EXP(MIN(scope["z"].each, LARGEST_EXPONENT))
+        odds = grid.add("Odds", formula, NUMBER.showing(ODDS), equation="exp(z)", part_of=names.ROW_ODDS)
         return [grid.add("Probability", odds.each / (1 + odds.each), SHARE, equation="p = odds / (1+odds)")]
-
-    def add_working(self, grid: Grid, scope: Scope) -> None:
-        """The derivatives come straight from the design."""
 
     def row_likelihood(self) -> tuple[Expr, str]:
         y, z = OUTCOME.each, MODEL["z"].each

@@ -1,89 +1,56 @@
-"""The formulas for outcomes in no order, and those of the multinomial logit."""
+"""The multinomial logit's formulas and lesson."""
 
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
-from xlbuild.families.family import (
-    MODEL,
-    NUMBER,
-    SHARE,
-    Blocks,
-    Derivatives,
-    Scope,
-    Several,
-    Slopes,
-    Words,
-    weighted_gram,
-    weighted_sums,
-)
+from xlbuild import names
+from xlbuild.estimation import multinomial
+from xlbuild.families.algebra import weighted_sums
+from xlbuild.families.lesson import CLOSE, Exercise, Task, vanishes
+from xlbuild.families.model import MODEL, NUMBER, SHARE, Scope, Slopes, Words
+from xlbuild.families.nominal import INDEX_WORDS, NominalLesson, NominalModel
 from xlbuild.formula import Expr, Literal, Ref, cell_by_cell
 from xlbuild.formula.functions import EXP, INDEX, LN, MAX, SUMPRODUCT, TRANSPOSE, added
 from xlbuild.layout.grid import Grid
-from xlbuild.names import DESIGN, OUTCOME, OUTCOME_CODES, PROBABILITIES, ROW_WEIGHT
-
-INDEX_WORDS = (
-    "Each outcome has an equation: SUMPRODUCT of its coefficients and the row gives its index, z. The base's z is 0. "
-)
+from xlbuild.names import OUTCOME, OUTCOME_CODES, PROBABILITIES, ROW_WEIGHT
 
 
-class Unordered(Several):
-    """An equation for each outcome but the base. Levels are numbered from 0 here, and from 1 in the sheet."""
+class MultinomialLesson(NominalLesson):
+    def scores(self) -> list[Expr]:
+        residuals = (OUTCOME.eq(level + 1) - PROBABILITIES[:, level] for level in self.model.equations)
+        return [weighted_sums(self.model.weighted(each)) for each in residuals]
 
-    @cached_property
-    def equations(self) -> list[int]:
-        return [level for level in range(len(self.levels)) if level != self.fitted.data.outcome.base]
-
-    @property
-    def groups(self) -> list[slice]:
-        return [slice(number * self.width, (number + 1) * self.width) for number in range(len(self.equations))]
-
-    @property
-    def ranking(self) -> tuple[Expr, str]:
-        base = self.fitted.data.outcome.base
-        return PROBABILITIES[:, base].each, f"Probability of {self.levels[base]}"
-
-    def row_scores(self) -> list[Expr]:
-        return [ROW_WEIGHT * self.slope(MODEL, level) * DESIGN for level in self.equations]
-
-    def add_index(self, grid: Grid, scope: Scope) -> None:
-        groups, columns = dict(zip(self.equations, self.groups, strict=True)), []
-        for level, name in enumerate(self.levels):
-            if level in groups:
-                columns.append(grid.add(f"z: {name}", scope.index(groups[level]), NUMBER, equation="Σ b·x"))
-            else:
-                columns.append(grid.add(f"z: {name}", Literal(0), NUMBER, equation="the base"))
-        grid.sheet.span(columns, scope["z"])
-
-    @abstractmethod
-    def total(self, scope: Scope) -> Expr:
-        """The log-likelihood."""
-
-    @abstractmethod
-    def slope(self, scope: Scope, level: int) -> Expr:
-        """Of each row's log-likelihood, in one outcome's z."""
-
-    @abstractmethod
-    def curvature(self, scope: Scope, first: int, second: int) -> Expr:
-        """Minus the second derivative in two outcomes' z, with `first` no later than `second`."""
-
-    def derivatives(self, scope: Scope) -> Derivatives:
-        return Derivatives(
-            self.total(scope),
-            [weighted_sums(ROW_WEIGHT * self.slope(scope, level)) for level in self.equations],
-            {
-                f"{self.levels[first]} by {self.levels[second]}": ROW_WEIGHT * self.curvature(scope, first, second)
-                for first, second in combinations_with_replacement(self.equations, 2)
-            },
+    def probability_words(self) -> Exercise:
+        return Exercise(
+            f"In {self.at(names.LOG_SUM)}, take the log of the sum of exp(z) over all outcomes. "
+            f"In {self.at(PROBABILITIES)}, work out each outcome's probability.",
+            "L = ln Σ exp(z)\nP(j) = exp(z of j − L)",
+            "The sum includes the base, whose exp(z) is 1.",
         )
 
-    def information(self, weights: Mapping[str, Expr]) -> Blocks:
-        pairs = combinations_with_replacement(range(len(self.equations)), 2)
-        return {pair: weighted_gram(diagonal) for pair, diagonal in zip(pairs, weights.values(), strict=True)}
+    def probabilities_hold(self, p: Ref, z: Ref, row: int) -> list[Expr]:
+        return [*super().probabilities_hold(p, z, row), vanishes(LN(p[row, :] / p[row, 0]) - z[row, :] + z[row, 0])]
+
+    def matrices(self) -> list[Task]:
+        """An outcome's weights with all outcomes, the base too, add up to zero."""
+        model, p, identities = self.model, PROBABILITIES, []
+        pairs = list(combinations_with_replacement(model.equations, 2))
+        for level in model.equations[:6]:
+            total = added(names.WEIGHT_MATRIX[:, n] for n, pair in enumerate(pairs) if level in pair)
+            identities.append(vanishes(total - model.weighted(p[:, level]) * p[:, model.data.outcome.base], CLOSE))
+        exercise = Exercise(
+            f"In {self.at(names.WEIGHT_MATRIX)}, work out a weight for each pair of outcomes in the headers."
+            f"{self.weight_remark}",
+            f"j by j: {self.w}P(j) (1 − P(j))\nj by k: −{self.w}P(j) P(k)",
+            "A row here goes with the same row on Model.",
+            identities,
+        )
+        return [self.weights_task(exercise), *super().matrices()]
 
 
-class MultinomialLogit(Unordered):
+class MultinomialLogit(NominalModel):
+    name, likelihood_type, lesson_type = "multinomial logit", multinomial.MultinomialLogit, MultinomialLesson
+    has_odds_ratios = True
     words = Words(
         probability=INDEX_WORDS + "An outcome's probability is its EXP(z) as a share of the sum over all outcomes. The "
         "sheet takes the log of that sum with the largest z drawn out first, so that EXP never overflows.",
@@ -100,7 +67,7 @@ class MultinomialLogit(Unordered):
         super().add_index(grid, scope)
         largest = MAX(scope["z"].each_row)
         total = added(EXP(scope["z"][:, level].each - largest) for level in range(len(self.levels)))
-        grid.add("Log of the sum", largest + LN(total), NUMBER, scope["log sum"], "ln Σ exp(z)")
+        grid.add("Log of the sum", largest + LN(total), NUMBER, scope["log sum"], "ln Σ exp(z)", part_of=names.LOG_SUM)
 
     def _probability(self, scope: Scope, level: int) -> Expr:
         return EXP(scope["z"][:, level] - scope["log sum"])
@@ -110,9 +77,6 @@ class MultinomialLogit(Unordered):
             grid.add(f"P({name})", cell_by_cell(self._probability(scope, level)), SHARE, equation="exp(z) / sum")
             for level, name in enumerate(self.levels)
         ]
-
-    def add_working(self, grid: Grid, scope: Scope) -> None:
-        """The indexes are enough."""
 
     def row_likelihood(self) -> tuple[Expr, str]:
         return INDEX(MODEL["z"].each_row, 1, OUTCOME.each) - MODEL["log sum"].each, "ln P(y)"
@@ -131,14 +95,14 @@ class MultinomialLogit(Unordered):
         p = scope.probabilities
         return [p[:, subject] * (1 - p[:, level] if level == subject else -p[:, level]) for level in self.equations]
 
-    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
-        """The rate is p_j (g_j - Σ p g), with g the pulls."""
-        p, pull = scope.probabilities, dict(zip(self.equations, pulls, strict=True))
-        mean = added(p[:, level] * g for level, g in pull.items())
-        own = pull.get(subject, Literal(0)) - mean
+    def curvatures(self, scope: Scope, subject: int, index_rates: Sequence[Expr]) -> Slopes:
+        """The rate is p_j (g_j - Σ p g), with g the rates of the indexes."""
+        p, rates = scope.probabilities, dict(zip(self.equations, index_rates, strict=True))
+        mean = added(p[:, level] * g for level, g in rates.items())
+        own = rates.get(subject, Literal(0)) - mean
         return [
             p[:, subject] * own * (1 - 2 * p[:, level])
             if level == subject
             else p[:, subject] * p[:, level] * (mean - g - own)
-            for level, g in pull.items()
+            for level, g in rates.items()
         ]

@@ -1,4 +1,4 @@
-"""The multinomial probit's formulas, and its table of quadrature nodes. models/ has the mathematics.
+"""The multinomial probit's formulas, and its table of quadrature nodes. estimation/ has the mathematics.
 
 NORMSDIST cannot take a range in every program, so a sum over the nodes is either a row of cells or
 written out in full.
@@ -9,9 +9,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
-from xlbuild.estimation import multinomial_probit as model
-from xlbuild.families.family import MODEL, NUMBER, SHARE, TRIALS, Scope, Slopes, Words, floored, is_possible, total_log
-from xlbuild.families.multinomial import INDEX_WORDS, Unordered
+from xlbuild import names
+from xlbuild.estimation import multinomial_probit as estimation
+from xlbuild.families.algebra import floored
+from xlbuild.families.lesson import Exercise
+from xlbuild.families.model import MODEL, NUMBER, SHARE, TRIALS, Scope, Slopes, Words
+from xlbuild.families.nominal import INDEX_WORDS, NominalLesson, NominalModel
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import EXP, IF, INDEX, LN, NORMSDIST, PI, SQRT, SUMPRODUCT, added, multiplied
 from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
@@ -24,7 +27,26 @@ NODES_SHEET = "Nodes"
 NODES, NODE_WEIGHTS = Ref("Nodes", defined=True), Ref("NodeWeights", defined=True)
 
 
-class MultinomialProbit(Unordered):
+class MultinomialProbitLesson(NominalLesson):
+    """Its weights are a page of algebra, so they are given."""
+
+    new_case_remark = " Nodes has no row for this case: SUMPRODUCT can take Φ over its whole row of nodes at once."
+
+    def probability_words(self) -> Exercise:
+        return Exercise(
+            f"In {self.at(names.PROBABILITIES)}, work out each outcome's probability. Nodes gives the chance that it "
+            "beats every rival at each node u. Take the mean of those, weighted by the nodes' weights.",
+            "P(j) = Σ weight(u) × Π Φ(u + z of j − z of a rival)",
+            "SUMPRODUCT of the weights, locked with $ signs, and that outcome's part of the row on Nodes.",
+        )
+
+    def likelihood_words(self) -> Exercise:
+        first = f"In {self.at(names.OUTCOME_PROBABILITY)}, pick out the probability of the outcome y. "
+        return super().likelihood_words()._replace(instruction=first)
+
+
+class MultinomialProbit(NominalModel):
+    name, likelihood_type, lesson_type = "multinomial probit", estimation.MultinomialProbit, MultinomialProbitLesson
     working_sheets = (NODES_SHEET, TRIALS)
     spare_trials = 4
     words = Words(
@@ -41,8 +63,8 @@ class MultinomialProbit(Unordered):
 
     @cached_property
     def _count(self) -> int:
-        assert isinstance(self.fitted.likelihood, model.MultinomialProbit)
-        return self.fitted.likelihood.node_count
+        assert isinstance(self.likelihood, estimation.MultinomialProbit)
+        return self.likelihood.node_count
 
     @cached_property
     def _rivals(self) -> range:
@@ -73,11 +95,11 @@ class MultinomialProbit(Unordered):
             "Each cell is the chance that an outcome beats every rival, given that its own error is the node u.",
             "SUMPRODUCT of a row with the nodes' weights is that outcome's probability on the Model sheet.",
         )
-        nodes, weights = model.quadrature(self._count)
+        nodes, weights = estimation.quadrature(self._count)
         sheet.put(6, 1, ["Node u", "Weight w"], styles.CAPTION, (2, 1))
         sheet.put(6, 2, nodes, styles.RECORD.showing("0.0000"), (1, self._count), NODES)
         sheet.put(7, 2, weights, styles.RECORD.showing("0.000E+00"), (1, self._count), NODE_WEIGHTS)
-        grid = Grid(sheet, HEADER_ROW, self.fitted.capacity)
+        grid = Grid(sheet, HEADER_ROW, self.capacity)
         grid.count("No.")
         means = []
         for name, integrand in zip(self.levels, integrands, strict=True):
@@ -99,10 +121,11 @@ class MultinomialProbit(Unordered):
             for r in self._rivals
         ]
 
-        p = grid.add("P(outcome)", floored(self._derivative(leads)), SHARE, scope["p"], "P").each
+        chance = floored(self._derivative(leads))
+        p = grid.add("P(outcome)", chance, SHARE, scope["p"], "P", part_of=names.OUTCOME_PROBABILITY).each
 
         def add(header: str, formula: Expr, equation: str) -> Ref:
-            return grid.add(header, IF(is_possible(p), formula, 0), NUMBER, scope[header], equation).each
+            return grid.add(header, IF(self.is_possible(p), formula, 0), NUMBER, scope[header], equation).each
 
         g = [add(_slope(r), self._derivative(leads, r) / p, "g = P′ / P") for r in self._rivals]
         h = {
@@ -125,10 +148,12 @@ class MultinomialProbit(Unordered):
             return multiplied([height, *(NORMSDIST(each / SQRT(1 + 1 / densities)) for each in rest)])
         return height * self._mean(lambda u: multiplied(NORMSDIST(each + u / SQRT(densities)) for each in rest))
 
-    def add_for_slopes(self, grid: Grid, scope: Scope, bends: bool = False) -> None:
+    def add_slope_working(self, grid: Grid, scope: Scope, with_curvature: bool = False) -> None:
         """The density of a tie for first place, which is the same whichever of the tied outcomes it is seen from."""
         z, everyone = scope["z"], range(len(self.levels))
-        for first, *rest in sorted([*combinations(everyone, 2), *(combinations(everyone, 3) if bends else ())]):
+        for first, *rest in sorted(
+            [*combinations(everyone, 2), *(combinations(everyone, 3) if with_curvature else ())]
+        ):
             if rest == [first + 1]:  # in cells of their own, or the sums would outgrow a formula
                 leads = [
                     grid.add(f"{self.levels[first]} over {name}", z[:, first].each - z[:, rival].each, NUMBER).each
@@ -147,23 +172,23 @@ class MultinomialProbit(Unordered):
         rivals = (level for level in range(len(self.levels)) if level != subject)
         return self._by_index(subject, {rival: _tie(scope, subject, rival) for rival in rivals})
 
-    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
-        z, pull = scope["z"], dict(zip(self.equations, pulls, strict=True))
+    def curvatures(self, scope: Scope, subject: int, index_rates: Sequence[Expr]) -> Slopes:
+        z, rates = scope["z"], dict(zip(self.equations, index_rates, strict=True))
         rivals = [level for level in range(len(self.levels)) if level != subject]
-        gain = {rival: pull.get(subject, Literal(0)) - pull.get(rival, Literal(0)) for rival in rivals}
+        gain = {rival: rates.get(subject, Literal(0)) - rates.get(rival, Literal(0)) for rival in rivals}
 
-        def bend(r: int) -> Expr:
+        def curvature(r: int) -> Expr:
             triples = {s: _tie(scope, subject, r, s) for s in rivals if s != r}
             own = added([(z[:, subject] - z[:, r]) * _tie(scope, subject, r), *triples.values()]) / -2  # by parts
             return added([own * gain[r], *(tie * gain[s] for s, tie in triples.items())])
 
-        return self._by_index(subject, {rival: bend(rival) for rival in rivals})
+        return self._by_index(subject, {rival: curvature(rival) for rival in rivals})
 
     def row_likelihood(self) -> tuple[Expr, str]:
         return LN(MODEL["p"].each), "ln P(y)"
 
     def total(self, scope: Scope) -> Expr:
-        return total_log(scope["p"])
+        return self.total_log(scope["p"])
 
     # An outcome before the chosen one is the rival of its own number; one after it, of the number before.
 

@@ -4,29 +4,24 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import ClassVar
 
+from xlbuild import names
+from xlbuild.design.outcome import OrderedOutcome
+from xlbuild.estimation import ordered
 from xlbuild.estimation.ordered import FAR
-from xlbuild.families.family import (
-    MODEL,
-    NUMBER,
-    SHARE,
-    Blocks,
-    Derivatives,
-    Scope,
-    Several,
-    Slopes,
-    Words,
-    floored,
-    is_possible,
-    linear_predictor,
-    total_log,
-    weighted_gram,
-    weighted_sums,
-)
+from xlbuild.families.algebra import floored, linear_predictor, weighted_gram, weighted_sums
 from xlbuild.families.links import Link, Logistic, Normal
-from xlbuild.formula import Expr, Ref, cell_by_cell
-from xlbuild.formula.functions import ABS, IF, INDEX, LN, MAX, MMULT, TRANSPOSE
-from xlbuild.layout.grid import Grid
-from xlbuild.names import DESIGN, OUTCOME, OUTCOME_CODES, ROW_WEIGHT
+from xlbuild.families.model import MODEL, NUMBER, SHARE, Blocks, Derivatives, Scope, Slopes, Words
+from xlbuild.families.ordered_lesson import OrderedLogitLesson, OrderedProbitLesson
+from xlbuild.families.polytomous import PolytomousModel
+from xlbuild.formula import Expr, Literal, Ref, Text, cell_by_cell
+from xlbuild.formula.functions import ABS, IF, INDEX, LN, MAX, MMULT, SQRT, SUM, SUMPRODUCT, TRANSPOSE, join
+from xlbuild.layout.formats import DECIMAL
+from xlbuild.layout.frame import in_percent
+from xlbuild.layout.grid import Form, Grid
+from xlbuild.names import DESIGN, OUTCOME, OUTCOME_CODES, OUTCOME_SHARES, ROW_WEIGHT
+from xlbuild.xlsx import styles
+
+_OUTCOME_SCORES = Ref("outcomes' scores")
 
 
 def _words(distribution: str, reading: str) -> Words:
@@ -43,7 +38,8 @@ def _words(distribution: str, reading: str) -> Words:
     )
 
 
-class Ordered(Several):
+class OrderedModel(PolytomousModel):
+    outcome_type = OrderedOutcome
     link: ClassVar[Link]
 
     @property
@@ -54,6 +50,10 @@ class Ordered(Several):
     @property
     def equation_groups(self) -> list[slice]:
         return self.groups[:1]
+
+    @property
+    def contrasts(self) -> list[Text]:
+        return [f"a higher {self.data.outcome.name}"]
 
     def add_index(self, grid: Grid, scope: Scope) -> None:
         grid.add("Index", scope.index(self.groups[0]), NUMBER, scope["z"], "z = Σ b·x")
@@ -72,11 +72,12 @@ class Ordered(Several):
         y, z, cutpoints = OUTCOME.each, scope["z"].each, scope.coefficients[:, self.groups[1]]
         lower = IF(y > 1, INDEX(cutpoints, 1, y - 1) - z, -FAR)
         upper = IF(y < len(self.levels), INDEX(cutpoints, 1, y) - z, FAR)
-        a = grid.add("Lower bound", lower, NUMBER, scope["lower"], "cut below − z").each
-        b = grid.add("Upper bound", upper, NUMBER, scope["upper"], "cut above − z").each
+        a = grid.add("Lower bound", lower, NUMBER, scope["lower"], "cut below − z", part_of=names.BOUNDS).each
+        b = grid.add("Upper bound", upper, NUMBER, scope["upper"], "cut above − z", part_of=names.BOUNDS).each
         # Taken in the lower tail, where F keeps its digits.
         between = IF(a + b > 0, self.link.cdf(-a) - self.link.cdf(-b), self.link.cdf(b) - self.link.cdf(a))
-        grid.add("P(outcome)", floored(between), SHARE, scope["p"], "F(upper) − F(lower)")
+        equation = "F(upper) − F(lower)"
+        grid.add("P(outcome)", floored(between), SHARE, scope["p"], equation, part_of=names.OUTCOME_PROBABILITY)
 
     def row_likelihood(self) -> tuple[Expr, str]:
         return LN(MODEL["p"].each), "ln P(y)"
@@ -87,17 +88,19 @@ class Ordered(Several):
 
     def _ratios(self, scope: Scope) -> list[Expr]:
         """The density at each bound, over the outcome's probability."""
-        return [is_possible(scope["p"]) * self.link.density(scope[bound]) / scope["p"] for bound in ("lower", "upper")]
+        return [
+            self.is_possible(scope["p"]) * self.link.density(scope[bound]) / scope["p"] for bound in ("lower", "upper")
+        ]
 
     def row_scores(self) -> list[Expr]:
         (fall, rise), (below, above) = self._ratios(MODEL), self._cutpoints_used()
         return [ROW_WEIGHT * (fall - rise) * DESIGN, ROW_WEIGHT * (above * rise - below * fall)]
 
-    def add_for_slopes(self, grid: Grid, scope: Scope, bends: bool = False) -> None:
-        for cut in range(len(self.levels) - 1) if bends else ():  # every number's effect reads these
+    def add_slope_working(self, grid: Grid, scope: Scope, with_curvature: bool = False) -> None:
+        for cut in range(len(self.levels) - 1) if with_curvature else ():  # every number's effect reads these
             gap = cell_by_cell(self._gap(scope, cut))
             f = grid.add(f"Slope at cut {cut + 1}", self.link.density(gap), NUMBER, scope[f"f {cut}"], "f(cut − z)")
-            grid.add(f"Bend at cut {cut + 1}", f.each * self.link.decay(gap), NUMBER, scope[f"bend {cut}"], "−f′")
+            grid.add(f"Bend at cut {cut + 1}", f.each * self.link.decay(gap), NUMBER, scope[f"curvature {cut}"], "−f′")
 
     def _gap(self, scope: Scope, cut: int) -> Expr:
         return scope.coefficients[0, self.width + cut] - scope["z"]
@@ -107,26 +110,33 @@ class Ordered(Several):
             subject, lambda cut: scope[f"f {cut}"] if scope is MODEL else self.link.density(self._gap(scope, cut))
         )
 
-    def bends(self, scope: Scope, subject: int, pulls: Sequence[Expr]) -> Slopes:
-        return self._through_bounds(subject, lambda cut: scope[f"bend {cut}"] * pulls[0])
+    def curvatures(self, scope: Scope, subject: int, index_rates: Sequence[Expr]) -> Slopes:
+        return self._through_bounds(subject, lambda cut: scope[f"curvature {cut}"] * index_rates[0])
 
     def _through_bounds(self, subject: int, slope_at: Callable[[int], Expr]) -> Slopes:
         """Of G(upper) - G(lower), from G's slope at each cut. A bound rises with its cutpoint and falls with z."""
         cuts = range(len(self.levels) - 1)
-        lower, upper = (slope_at(cut) if cut in cuts else None for cut in (subject - 1, subject))
-        by_cut = {subject - 1: lower and -lower, subject: upper}
-        return [lower - upper if lower and upper else lower or (upper and -upper), *map(by_cut.get, cuts)]
+        if subject == 0:
+            upper = slope_at(subject)
+            in_index, by_cut = -upper, {subject: upper}
+        elif subject == len(cuts):
+            lower = slope_at(subject - 1)
+            in_index, by_cut = lower, {subject - 1: -lower}
+        else:
+            lower, upper = slope_at(subject - 1), slope_at(subject)
+            in_index, by_cut = lower - upper, {subject - 1: -lower, subject: upper}
+        return [in_index, *map(by_cut.get, cuts)]
 
     def derivatives(self, scope: Scope) -> Derivatives:
         lower, upper, p = scope["lower"], scope["upper"], scope["p"]
         (fall, rise), (below, above) = self._ratios(scope), self._cutpoints_used()
         return Derivatives(
-            total_log(p),
-            [weighted_sums(ROW_WEIGHT * (fall - rise)), weighted_sums(ROW_WEIGHT, above * rise - below * fall)],
+            self.total_log(p),
+            [weighted_sums(self.weighted(fall - rise)), weighted_sums(ROW_WEIGHT, above * rise - below * fall)],
             {
-                "Lower by lower": ROW_WEIGHT * fall * (fall - self.link.decay(lower)),
-                "Lower by upper": -ROW_WEIGHT * fall * rise,
-                "Upper by upper": ROW_WEIGHT * rise * (rise + self.link.decay(upper)),
+                "Lower by lower": self.weighted(fall) * (fall - self.link.decay(lower)),
+                "Lower by upper": -self.weighted(fall) * rise,
+                "Upper by upper": self.weighted(rise) * (rise + self.link.decay(upper)),
             },
         )
 
@@ -143,12 +153,36 @@ class Ordered(Several):
         slopes, cutpoints = step
         return MAX(ABS(linear_predictor(slopes)), ABS(cutpoints))
 
+    def trends(self) -> list[tuple[Text, Expr, Expr]]:
+        scores = MMULT(1 * self.share(TRANSPOSE(OUTCOME_CODES)), _OUTCOME_SCORES)
+        return [("Trend", scores, SQRT(SUMPRODUCT(OUTCOME_SHARES, _OUTCOME_SCORES**2)))]
 
-class OrderedLogit(Ordered):
-    link = Logistic()
+    def add_trend_working(self, form: Form) -> None:
+        form.row += 1
+        grid = form.grid(len(self.levels))
+        grid.count("No.")
+        grid.add("Outcome", self.levels, styles.LABEL)
+        heights = [self.link.density_at(SUM(OUTCOME_SHARES[:cut, :])) for cut in range(1, grid.rows)]
+        steps = [below - above for below, above in pairwise([Literal(0), *heights, Literal(0)])]
+        grid.figures(
+            "Its score", [step / OUTCOME_SHARES[j, 0] for j, step in enumerate(steps)], DECIMAL, _OUTCOME_SCORES
+        )
+
+    def cutpoint_readings(self) -> list[Expr]:
+        chances = (in_percent(self.link.cdf(names.COEFFICIENTS[0, at])) for at in self.likelihood.cutpoints)
+        return [
+            join(f"With every term at 0, the chance of {level} or a lower outcome is ", chance, ".")
+            for level, chance in zip(self.levels[:-1], chances, strict=True)
+        ]
+
+
+class OrderedLogit(OrderedModel):
+    name, likelihood_type, lesson_type = "ordered logit", ordered.OrderedLogit, OrderedLogitLesson
+    link, has_odds_ratios = Logistic(), True
     words = _words("the logistic curve, 1 / (1 + EXP(−x))", "A positive slope raises the odds of a higher outcome.")
 
 
-class OrderedProbit(Ordered):
+class OrderedProbit(OrderedModel):
+    name, likelihood_type, lesson_type = "ordered probit", ordered.OrderedProbit, OrderedProbitLesson
     link = Normal()
     words = _words("the standard normal distribution, NORMSDIST", "A positive slope makes higher outcomes likelier.")

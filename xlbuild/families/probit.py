@@ -1,11 +1,17 @@
-"""The binary probit's formulas."""
+"""The binary probit's formulas and lesson."""
 
 from typing import NamedTuple
 
-from xlbuild.families.family import MODEL, NUMBER, SHARE, Binary, Derivatives, Scope, Words, weighted_sums
+from xlbuild import names
+from xlbuild.estimation import probit
+from xlbuild.families.algebra import weighted_sums
+from xlbuild.families.binary import BinaryModel
+from xlbuild.families.binary_lesson import BinaryLesson
+from xlbuild.families.lesson import NORMAL_DENSITY, SQUARE
 from xlbuild.families.links import Normal
+from xlbuild.families.model import MODEL, NUMBER, SHARE, Derivatives, Scope, Words
 from xlbuild.formula import Expr, Ref, cell_by_cell
-from xlbuild.formula.functions import ABS, EXP, IF, LN, NORMSDIST, PI, SQRT, SUMPRODUCT, added
+from xlbuild.formula.functions import ABS, EXP, IF, LN, NORMSDIST, PI, SQRT, SUMPRODUCT, added, squared
 from xlbuild.layout.grid import Grid
 from xlbuild.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 
@@ -22,7 +28,26 @@ class _Side(NamedTuple):
     signed_weight: Expr
 
 
-class Probit(Binary):
+class ProbitLesson(BinaryLesson):
+    model: "Probit"
+    probability_equation, probability_hint = "p = Φ(z), the standard normal distribution", "Φ is NORMSDIST."
+    weight_equation, weight_hint = f"φ(z)² / (p (1 − p))\n{NORMAL_DENSITY}", f"{SQUARE} "
+
+    def add_working(self, grid: Grid) -> tuple[Expr, str]:
+        """None, since its columns would only repeat the log-likelihood's."""
+        return self.model.row_likelihood(spelled_out=True)
+
+    def scores(self) -> list[Expr]:
+        p, density = PROBABILITIES, self.model.link.density(names.LINEAR_PREDICTOR)
+        return [weighted_sums(self.model.weighted(OUTCOME - p) * density / (p - squared(p) + 1e-300))]
+
+    def diagonal_gap(self) -> Expr:
+        p, z = PROBABILITIES, names.LINEAR_PREDICTOR
+        return 2 * PI() * names.DIAGONAL * (p - squared(p)) - self.model.weighted(EXP(-z * z))
+
+
+class Probit(BinaryModel):
+    name, likelihood_type, lesson_type = "probit", probit.Probit, ProbitLesson
     link, index_name = Normal(), "Index"
     words = Words(
         probability="SUMPRODUCT multiplies each of a row's predictors by its coefficient and adds them up. That is the "
@@ -36,7 +61,7 @@ class Probit(Binary):
     )
 
     def _sides(self, z: Expr) -> list[_Side]:
-        if not self.fitted.recipe.trials:
+        if not self.recipe.trials:
             sign = 2 * OUTCOME - 1
             return [_Side("ln P(outcome)", "ln Φ((2y − 1) z)", sign * z, ROW_WEIGHT, ROW_WEIGHT * sign)]
         return [
@@ -48,21 +73,12 @@ class Probit(Binary):
         return [grid.add("Probability", NORMSDIST(scope["z"].each), SHARE, equation="p = Φ(z)")]
 
     def add_working(self, grid: Grid, scope: Scope) -> None:
-        z = scope["z"].each
-        tail = -0.5 * z**2 + LN((1 - z**-2 + 3 * z**-4) / ABS(z) / SQRT(2 * PI()))
-        for side in self._sides(z):
-            signed = cell_by_cell(side.signed)
-            grid.add(
-                side.header,
-                IF(signed > -FAR_TAIL, LN(NORMSDIST(signed)), tail),
-                NUMBER,
-                scope[side.header],
-                side.equation,
-            )
+        for side in self._sides(scope["z"].each):
+            grid.add(side.header, _log_probability(side, scope), NUMBER, scope[side.header], side.equation)
 
-    def row_likelihood(self) -> tuple[Expr, str]:
-        first, *other = (MODEL[side.header].each for side in self._sides(MODEL["z"]))
-        y = OUTCOME.each
+    def row_likelihood(self, spelled_out: bool = False) -> tuple[Expr, str]:
+        y, sides = OUTCOME.each, self._sides(MODEL["z"])
+        first, *other = (_log_probability(side, MODEL) if spelled_out else MODEL[side.header].each for side in sides)
         return y * first + (1 - y) * other[0] if other else first, "y ln p + (1−y) ln(1−p)"
 
     def diagonal(self) -> tuple[Expr, str]:
@@ -80,3 +96,9 @@ class Probit(Binary):
             [weighted_sums(added(side.signed_weight * ratio for side, ratio in sides))],
             {"W": added(side.weight * ratio * (ratio + side.signed) for side, ratio in sides)},
         )
+
+
+def _log_probability(side: _Side, scope: Scope) -> Expr:
+    z, signed = scope["z"].each, cell_by_cell(side.signed)
+    tail = -0.5 * z**2 + LN((1 - z**-2 + 3 * z**-4) / ABS(z) / SQRT(2 * PI()))
+    return IF(signed > -FAR_TAIL, LN(NORMSDIST(signed)), tail)

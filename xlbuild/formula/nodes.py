@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import reduce
+from typing import cast
 
 from xlbuild.formula import operations
 from xlbuild.formula.place import Place
@@ -65,7 +67,26 @@ class Expr:
         return OPERATORS["<>"](self, other)
 
 
-Operand = Expr | float | str | bool
+@dataclass(frozen=True, eq=False)
+class LiveText:
+    """Words of which some are in cells. It joins other words by +, as a str does."""
+
+    parts: tuple[str | Expr, ...]
+
+    def __add__(self, words: str) -> LiveText:
+        *rest, last = self.parts
+        return LiveText((*rest, last + words) if isinstance(last, str) else (*self.parts, words))
+
+    def __radd__(self, words: str) -> LiveText:
+        first, *rest = self.parts
+        return LiveText((words + first, *rest) if isinstance(first, str) else (words, *self.parts))
+
+    def __str__(self) -> str:
+        raise TypeError("Live text cannot be formatted into a str. Join it with +.")
+
+
+Text = str | LiveText
+Operand = Expr | float | bool | Text
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +170,8 @@ NEGATE = Function("-", operations.negate, precedence=len(operations.OPERATORS_LO
 
 
 def as_expr(operand: Operand) -> Expr:
+    if isinstance(operand, LiveText):
+        return reduce(OPERATORS["&"], map(as_expr, operand.parts))
     return operand if isinstance(operand, Expr) else Literal(operand)
 
 
@@ -169,34 +192,37 @@ def references(expr: Expr) -> Iterator[Ref]:
             yield from references(argument)
 
 
-def _rewritten(expr: Expr, change: Callable[[Ref], Expr]) -> Expr:
+def map_references(expr: Expr, change: Callable[[Ref], Expr]) -> Expr:
+    """With each reference changed."""
     if isinstance(expr, Ref):
         return change(expr)
+    if isinstance(expr, RowNumbers):
+        return RowNumbers(cast(Ref, change(expr.block)))
     if isinstance(expr, Call):
-        return expr.function(*(_rewritten(argument, change) for argument in expr.arguments))
+        return expr.function(*(map_references(argument, change) for argument in expr.arguments))
     return expr
 
 
 def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
     """The same expression on other blocks, such as a model's term on Predict's inputs."""
-    return _rewritten(expr, lambda ref: replacements.get(ref.key, ref))
+    return map_references(expr, lambda ref: replacements.get(ref.key, ref))
 
 
 def by_address(expr: Expr) -> Expr:
     """The same expression, with no defined name in its text."""
-    return _rewritten(expr, lambda ref: replace(ref, defined=False))
+    return map_references(expr, lambda ref: replace(ref, defined=False))
 
 
 def cell_by_cell(expr: Expr) -> Expr:
     """An expression on whole columns, as a formula to fill down beside them."""
-    return _rewritten(expr, lambda ref: ref.each)
+    return map_references(expr, lambda ref: ref.each)
 
 
 def in_row(expr: Expr, row: int) -> Expr:
     """A formula that is filled down beside whole columns, as it reads in one row of them."""
-    return _rewritten(expr, lambda ref: Ref(ref.key)[row, 0] if ref.moves_down else ref)
+    return map_references(expr, lambda ref: Ref(ref.key)[row, 0] if ref.moves_down else ref)
 
 
 def in_column(expr: Expr, column: int) -> Expr:
     """A formula that is filled across beneath whole rows, as it reads in one column of them."""
-    return _rewritten(expr, lambda ref: Ref(ref.key)[0, column] if ref.moves_across else ref)
+    return map_references(expr, lambda ref: Ref(ref.key)[0, column] if ref.moves_across else ref)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from xlbuild.estimation.estimate import Estimate
 from xlbuild.formula import Floats
 from xlbuild.reading.dates import FIRST_SAFE_DAY
 from xlbuild.reading.table import Column
@@ -26,7 +25,3 @@ def raw_format(column: Column) -> str:
     """A column with a date before March 1900 keeps its numbers, since Excel would show that date as ####."""
     is_shown_as_date = column.is_date and (column.values.numbers[~column.blank] >= FIRST_SAFE_DAY).all()
     return DATE if is_shown_as_date else "General"
-
-
-def coefficient_format(estimate: Estimate) -> str:
-    return format_for(estimate.std_errors)

@@ -1,10 +1,10 @@
 """What the sheets have in common: their heading, the status line, and what stands in for a figure."""
 
-from xlbuild.formula import Expr
+from xlbuild.formula import Expr, Text
 from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT, join
 from xlbuild.names import ALL_CHECKS_PASS, STATUS
 from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx.book import Role, Sheet
 
 HEADER_ROW = 9  # on Data, Model and Weights alike, so that an observation has one row number
 STATUS_ROW = 2
@@ -16,7 +16,7 @@ WITHHELD = "Withheld: see the status above"
 TEXT_HEADER = styles.HEADER.aligned("left")
 
 
-def heading(sheet: Sheet, title: str, *remarks: str) -> None:
+def heading(sheet: Sheet, title: str, *remarks: Text) -> None:
     sheet.put(1, 1, title, styles.TITLE)
     for row, remark in enumerate(remarks, start=STATUS_ROW + 1):
         sheet.put(row, 1, remark, styles.NOTE)
@@ -25,9 +25,11 @@ def heading(sheet: Sheet, title: str, *remarks: str) -> None:
 
 def show_status(sheet: Sheet, row: int = STATUS_ROW, columns: int = 11, status: Expr = STATUS) -> None:
     """A band across the sheet, so call it last. It is at least `columns` wide, to hold any message."""
-    cell = sheet.put(row, 1, status, styles.STATUS, name=None if status is STATUS else STATUS)
+    if not sheet.book.has_status:
+        return
+    cell = sheet.put(row, 1, status, styles.STATUS, name=None if status is STATUS else STATUS, role=Role.TEXT)
     rest = sheet.put(row, 2, None, styles.STATUS, (1, max(sheet.extent.columns, columns) - 1))
-    sheet.highlights.append((sheet.span([cell, rest]), is_amiss(cell), styles.WARNING))
+    sheet.highlight(sheet.span([cell, rest]), is_amiss(cell), styles.WARNING)
     sheet.heights[row] = 21
 
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from xlbuild import names
 from xlbuild.design.inputs import OK
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Place, Ref, Values
 from xlbuild.formula.columns import over_columns
 from xlbuild.formula.functions import ABS, AND, COUNTIF, IF, IFERROR, INDEX, MATCH, MAX, MIN, ROW, ROWS, TRANSPOSE, join
@@ -14,8 +13,9 @@ from xlbuild.formula.nodes import in_column
 from xlbuild.formula.place import ROWS as EVERY_ROW
 from xlbuild.layout.frame import heading, show_status
 from xlbuild.layout.grid import Form
+from xlbuild.sheets.quantiles import samples
 from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Block, Book, Sheet
+from xlbuild.xlsx.book import Block, Book, Role, Sheet
 
 NAME = "Audit"
 # Each is the first fault of its kind in words, or empty.
@@ -29,36 +29,37 @@ _PRINTED_ROWS = 60
 _ANYTHING = styles.FORMULA.showing("0.00000E+00")
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+def describe(sheet: Sheet, model: Model) -> None:
     purpose = "Cells are worked out again here, to notice any that was moved or typed over. The first such is named."
     heading(sheet, "Audit", purpose)
     top, form, words = Form(sheet, 5, value_column=2), Form(sheet, 8, value_column=2), styles.VERDICT.spilling()
-    if not fitted.is_blank:  # a pasted table is read by position
-        top.add("What is misplaced on Data", _places(form, fitted), words, MISPLACED)
-    in_rows, in_figures = _rows(form, fitted), _figures(form)
+    if model.variant.editable_data:
+        top.add("What is misplaced on Data", _places(form, model), words, MISPLACED)
+    in_rows, in_figures = _rows(form, model), _figures(form)
     top.add("What was typed over", IFERROR(in_rows, IFERROR(in_figures, "")), words, TYPED_OVER)
     sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 9), 14)
-    sheet.printed = Place(NAME, 1, 1, min(sheet.extent.rows, _PRINTED_ROWS), 8)
+    sheet.printed = Place(sheet.name, 1, 1, min(sheet.extent.rows, _PRINTED_ROWS), 8)
     show_status(sheet, columns=8)
 
 
-def _places(form: Form, fitted: Fitted) -> Expr:
-    book, columns = form.sheet.book, {each.name: Ref(each.ref.key) for each in fitted.data.fit_inputs.columns}
-    columns |= {} if fitted.data.held is None else {"Held out": names.HELD_OUT}
+def _places(form: Form, model: Model) -> Expr:
+    book, columns = form.sheet.book, {each.name: Ref(each.ref.key) for each in model.data.fit_inputs.columns}
+    columns |= {} if model.data.held is None else {"Held out": names.HELD_OUT}
     columns |= {"Keep": names.KEEP}
     form.section("Is Data in its place?")
     grid = form.grid(len(columns))
     grid.add("Column", list(columns), styles.LABEL)
     top = ROW(names.DATA_HEADER) + 1
-    tests = [IFERROR(AND(ROW(each[0, 0]).eq(top), ROWS(each).eq(fitted.capacity)), False) for each in columns.values()]
+    tests = [IFERROR(AND(ROW(each[0, 0]).eq(top), ROWS(each).eq(model.capacity)), False) for each in columns.values()]
     in_place = grid.stack("In its rows?", tests, styles.FORMULA)
 
     # Whole columns, less their top: Google Sheets has no rows far beneath those that a file uses.
-    first, last = (book.places[each.key] for each in (next(iter(columns.values())), names.KEEP))
+    first, last = (book.place(each) for each in (next(iter(columns.values())), names.KEEP))
     whole = Place(first.sheet, 1, first.column, EVERY_ROW, last.column - first.column + 1)
     counts = []
     for place in (whole, replace(whole, rows=last.last_row)):
-        form.sheet.look_at(place, cells := Ref(f"all of {place}"), Values.of([[None]]))
+        cells = Ref(f"all of {place}")
+        form.sheet.look_at(place, cells, Values.of([[None]]))
         counts.append(COUNTIF(cells, "<>"))
     beneath = form.add("Cells filled beneath its last row", counts[0] - counts[1], styles.FORMULA)
 
@@ -68,22 +69,17 @@ def _places(form: Form, fitted: Fitted) -> Expr:
     return IFERROR(IF(AND(in_place), IF(beneath > 0, stray, ""), moved), moved)
 
 
-def _rows(form: Form, fitted: Fitted) -> Expr:
+def _rows(form: Form, model: Model) -> Expr:
     """The first fault, or an error if there is none.
 
     A row's formulas follow a cell of Data that is cut and pasted. These read whole columns, which stay where they are.
     """
-    book, weights = form.sheet.book, [names.ROW_WEIGHT, *[names.HOLDOUT_WEIGHT] * (fitted.data.held is not None)]
-    faults: list[tuple[Place, Expr]] = []
-    for column in [] if fitted.is_blank else fitted.data.fit_inputs.required:
-        cells = Ref(column.ref.key)
-        faults.append((book.places[cells.key], IF(names.ROW_CHECK.eq(OK), cells.eq("") * 1, 0)))
-    if fitted.has_empty_rows and not fitted.is_blank:  # a row whose check is empty would pass for an empty row
-        is_filled = Ref(fitted.data.fit_inputs.columns[0].ref.key).ne("")
-        faults.append((book.places[names.ROW_CHECK.key], names.ROW_CHECK.eq("") * IFERROR(is_filled, True)))
-    faults += [(block.place, _differs(block)) for block in book.leaves(*weights, names.OUTCOME, names.DESIGN)]
-    for block in [] if fitted.is_binary else book.leaves(names.WEIGHT_MATRIX):  # a binary model's has an identity
-        faults.append((block.place, IFERROR(_differs(block), 0)))  # far from the maximum they may overflow
+    book = form.sheet.book
+    faults = _cleared(book, model) if model.variant.editable_data else []
+    columns = book.leaves(*samples(model).values(), names.OUTCOME, names.DESIGN)
+    faults += [(block.place, _differs(block)) for block in columns]
+    # Far from the maximum, weights may overflow.
+    faults += [(block.place, IFERROR(_differs(block), 0)) for block in book.leaves(*model.weight_columns)]
 
     form.section("Does every row follow from Data?")
     grid = form.grid(len(faults))
@@ -95,6 +91,16 @@ def _rows(form: Form, fitted: Fitted) -> Expr:
     return join(INDEX(letters, at, 1), INDEX(row, at, 1), advice)
 
 
+def _cleared(book: Book, model: Model) -> list[tuple[Place, Expr]]:
+    """Cells of Data that are empty and should not be, by column."""
+    required = [Ref(column.ref.key) for column in model.data.fit_inputs.required]
+    faults = [(book.place(cells), IF(names.ROW_CHECK.eq(OK), cells.eq("") * 1, 0)) for cells in required]
+    if model.has_empty_rows:  # a row whose check is empty would pass for an empty row
+        is_filled = Ref(model.data.fit_inputs.columns[0].ref.key).ne("")
+        faults.append((book.place(names.ROW_CHECK), names.ROW_CHECK.eq("") * IFERROR(is_filled, True)))
+    return faults
+
+
 def _differs(block: Block) -> Expr:
     assert isinstance(block.content, Expr)
     cells = Ref(block.key)
@@ -104,7 +110,7 @@ def _differs(block: Block) -> Expr:
 def _figures(form: Form) -> Expr:
     """The first fault, or an error if there is none."""
     book, watched = form.sheet.book, list(_watched(form.sheet.book))
-    places = [book.places[ref.key] for ref in watched]
+    places = [book.place(ref) for ref in watched]
     addresses = [
         str(Place(place.sheet, place.row + down, place.column + across))
         for place in places
@@ -120,18 +126,19 @@ def _figures(form: Form) -> Expr:
     again = grid.stack("Worked out again", formulas, _ANYTHING, heights).each
     is_close = IFERROR(ABS(shown - again) <= _CLOSE * ABS(again) + 1e-100, IFERROR(shown.eq(again), False))
     same = grid.add("The same?", is_close, styles.FORMULA)
-    form.sheet.highlights.append((same, same.each.eq(False), styles.WARNING))
+    form.sheet.highlight(same, same.each.eq(False), styles.WARNING)
     first = INDEX(cells, MATCH(1, same.eq(False) * 1, 0), 1)
     return join(first, " was typed over. Undo that, or build the workbook again.")
 
 
 def _watched(book: Book) -> Iterator[Ref]:
     """Rows and columns of formulas, but for the verdicts, which wait for this sheet."""
-    yield from (each for each in _FIGURES if each.key in book.places)
+    yield from filter(book.has, _FIGURES)
     for _, column in (pair for table in _TABLES for pair in book.tables.get(table, ())):
         blocks = book.leaves(column)
         read = {ref.key for block in blocks for ref in block.reads}
-        if read and names.ALL_CHECKS_PASS.key not in read and all(isinstance(each.content, Expr) for each in blocks):
+        are_formulas = all(isinstance(each.content, Expr) and each.role is not Role.TEXT for each in blocks)
+        if read and are_formulas and book.own(names.ALL_CHECKS_PASS).key not in read:
             yield column
 
 

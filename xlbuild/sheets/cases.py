@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from xlbuild.design.inputs import OK
-from xlbuild.families.family import Family, Scope
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model, Scope
 from xlbuild.formula import Expr, Literal, Ref, substitute
 from xlbuild.formula.functions import IF
 from xlbuild.layout.grid import Grid
@@ -16,18 +15,25 @@ def case_scope(name: str) -> Scope:
     return Scope(name, design=Ref(f"{name}: design"))
 
 
-def add_cases(
-    grid: Grid, fitted: Fitted, family: Family, scope: Scope, cells: Mapping[str, Ref], is_empty: Expr | None
-) -> list[Ref]:
+CASES = case_scope("cases")  # Predict's
+
+
+def add_cases(grid: Grid, model: Model, scope: Scope, cells: Mapping[str, Ref], is_empty: Expr | None) -> list[Ref]:
     """`cells` are the raw values, by the keys of the Data columns that they stand for."""
     inputs = {key: ref.each for key, ref in cells.items()}
     grid.only_if = scope["check"].each.eq(OK)
-    add_design(grid, fitted, scope.design, inputs)
-    family.add_index(grid, scope)
-    probabilities = family.add_probabilities(grid, scope)
-    grid.sheet.span(probabilities, scope.probabilities)
+    probabilities = add_case_columns(grid, model, scope, inputs)
     grid.only_if = None
-    check = substitute(fitted.data.case_inputs.check, inputs) if inputs else Literal(OK)
+    check = substitute(model.data.case_inputs.check, inputs) if inputs else Literal(OK)
     grid.sheet.least_widths[grid.column] = 22
     grid.add("Input check", check if is_empty is None else IF(is_empty, "", check), styles.VERDICT, scope["check"])
+    return probabilities
+
+
+def add_case_columns(grid: Grid, model: Model, scope: Scope, inputs: Mapping[str, Expr]) -> list[Ref]:
+    """From the predictors to the probabilities, which it gives."""
+    add_design(grid, model, scope.design, inputs)
+    model.add_index(grid, scope)
+    probabilities = model.add_probabilities(grid, scope)
+    grid.sheet.span(probabilities, scope.probabilities)
     return probabilities

@@ -3,9 +3,8 @@
 import numpy as np
 
 from xlbuild.design.inputs import OK, Inputs
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Kind, Literal, Ref, Values
+from xlbuild.families.model import Model
+from xlbuild.formula import Expr, Kind, Literal, Ref, Text, Values
 from xlbuild.formula.functions import AND, COUNTA, IF, IFERROR, INT, OR, multiplied
 from xlbuild.formula.values import pooled
 from xlbuild.layout.formats import raw_format
@@ -19,20 +18,20 @@ from xlbuild.xlsx.book import Content, Sheet
 NAME = "Data"
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    data = fitted.data
-    heading(
-        sheet,
-        "Data",
+def describe(sheet: Sheet, model: Model) -> None:
+    data = model.data
+    remarks = [
         "Change any cream cell and the other sheets follow.",
         "To leave a row out of the fit, set its Keep to 0. Do not delete, insert or cut rows or cells.",
-        *[f"Add new data in the empty rows, from row {HEADER_ROW + 1 + len(data.rows)}."] * fitted.has_empty_rows,
-    )
-    grid = Grid(sheet, HEADER_ROW, fitted.capacity)
+    ]
+    if model.has_empty_rows:
+        remarks.append(f"Add new data in the empty rows, from row {HEADER_ROW + 1 + len(data.rows)}.")
+    heading(sheet, "Data", *remarks)
+    grid = Grid(sheet, HEADER_ROW, model.capacity)
 
     def padded(values: Values) -> Values:
-        spare = Values.of(None).broadcast((fitted.recipe.spare_rows,))
-        return pooled([values, spare], np.concatenate) if fitted.has_empty_rows else values
+        spare = Values.of(None).broadcast((model.recipe.spare_rows,))
+        return pooled([values, spare], np.concatenate) if model.has_empty_rows else values
 
     grid.add("Source row", padded(Values.of(data.rows.numbers)), styles.COUNTER, SOURCE_ROW)
     if data.identifier and data.identifier.name not in [column.name for column in data.fit_inputs.columns]:
@@ -43,32 +42,32 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
             Ref(data.identifier.ref.key),
         )
     inputs = [
-        add_input(grid, column, padded(column.values), data.fit_inputs, Ref(column.ref.key))
+        add_input(grid, column.name, column, padded(column.values), data.fit_inputs, Ref(column.ref.key))
         for column in data.fit_inputs.columns
     ]
     frequencies = [data.rows.columns[name].ref for name in data.frequencies]
     check = data.fit_inputs.check
     if data.held is not None:
-        copies = frequencies.pop(0) if fitted.recipe.weights else Literal(1)
+        copies = frequencies.pop(0) if model.recipe.weights else Literal(1)
         held = grid.add(
             "Held out",
             padded(Values.of(data.held)),
             styles.INPUT,
             HELD_OUT,
-            "how many" if fitted.recipe.weights else "1 or 0",
+            "how many" if model.recipe.weights else "1 or 0",
         )
         whole = AND(held.each >= 0, held.each <= copies, held.each.eq(INT(held.each)))
         check = IF(IFERROR(whole, False), check, "Held out does not fit")
     keep = grid.add("Keep", 1, styles.INPUT, KEEP, "1 or 0").each
-    sheet.validations.append((keep, ("1", "0")))
+    sheet.allow(keep, ("1", "0"))
     sheet.span([grid.headed[-1][0]], DATA_HEADER)
 
     check = IF(IFERROR(AND(keep.ne(""), OR(keep.eq(0), keep.eq(1))), False), check, "Keep is not 1 or 0")
-    if fitted.has_empty_rows:
+    if model.has_empty_rows:
         check = IF(COUNTA(sheet.span(inputs).each_row).eq(0), "", check)
     state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each
     sheet.least_widths[grid.column - 1] = 22
-    sheet.highlights.append((state, AND(state.ne(OK), state.ne("")), styles.WARNING))
+    sheet.highlight(state, AND(state.ne(OK), state.ne("")), styles.WARNING)
 
     def weight(header: str, name: Ref, *share: Expr) -> None:
         grid.add(header, IF(state.eq(OK), multiplied([keep, *share, *frequencies]), 0), styles.FORMULA, name)
@@ -82,12 +81,14 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     repeat_header(sheet, columns=1)
 
 
-def add_input(grid: Grid, column: Column, content: Content, inputs: Inputs, name: Ref | None = None) -> Ref:
+def add_input(
+    grid: Grid, header: Text, column: Column, content: Content, inputs: Inputs, name: Ref | None = None
+) -> Ref:
     """Typed cells for a raw column, with a drop-down if it has levels."""
     # The text format keeps a level such as 1-2 or 007 as it is typed.
     is_text = column.kind == Kind.TEXT
     style = styles.INPUT.showing("@").aligned("left") if is_text else styles.INPUT.showing(raw_format(column))
-    cells = grid.add(column.name, content, style, name)
+    cells = grid.add(header, content, style, name)
     if column in inputs.listed:
-        grid.sheet.validations.append((cells, column.levels_ref))
+        grid.sheet.allow(cells, column.levels_ref)
     return cells

@@ -6,9 +6,7 @@ import numpy as np
 
 from xlbuild import names
 from xlbuild.estimation.newton import ROUNDING, SMALLEST_MOVE
-from xlbuild.families.family import NUMBER, TRIALS, Derivatives, Family, Scope
-from xlbuild.families.information import entry_format, put_blocks
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import NUMBER, TRIALS, Derivatives, Model, Scope
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
     ABS,
@@ -26,11 +24,12 @@ from xlbuild.formula.functions import (
     TRANSPOSE,
     first_of,
 )
-from xlbuild.layout.formats import TINY, coefficient_format
+from xlbuild.layout.formats import TINY
 from xlbuild.layout.frame import HEADER_ROW, heading, or_unavailable, repeat_header, show_status
-from xlbuild.layout.grid import Form, Grid
+from xlbuild.layout.grid import Form, Grid, put_header
 from xlbuild.names import defined
 from xlbuild.sheets import switches
+from xlbuild.sheets.information import information_format, put_information
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content, Sheet
 from xlbuild.xlsx.styles import Style
@@ -60,9 +59,9 @@ class _Row:
         return _Row(*(Ref(f"trial {number}: {part}") for part in _Row.__dataclass_fields__))
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    estimate = fitted.estimate
-    size, count = len(estimate.labels), fitted.trials + 1 + family.spare_trials
+def describe(sheet: Sheet, model: Model) -> None:
+    estimate = model.estimate
+    size, count = len(estimate.labels), model.trials + 1 + model.spare_trials
     heading(
         sheet,
         "Newton's method",
@@ -88,21 +87,21 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     form.section("The trials")
     grid = form.grid(count, equations=True)
     grid.add("Trial", np.arange(count), styles.COUNTER)
-    _headers(sheet, grid.header_row, size)
-    trials = _trials_grid(sheet, fitted, family)
+    _headers(sheet, grid.header_row, count, size)
+    trials = _trials_grid(sheet, model)
     for position, (before, row) in enumerate(zip([None, *rows], rows, strict=False)):
         scope = Scope(f"trial {position}", row.coefficients)
         if trials:
             trials.sheet.put(trials.header_row - 2, trials.column, f"Trial {position}", styles.SECTION)
             trials.only_if = before.action.ne(DONE) if before else None
-            family.add_index(trials, scope)
-            family.add_working(trials, scope)
+            model.add_index(trials, scope)
+            model.add_working(trials, scope)
             # LibreOffice starts on neighbouring columns together, which fails where one waits for the other.
             trials.sheet.least_widths[trials.column] = 3
             trials.column += 1
-        derivatives = family.derivatives(scope)
-        step = _step(form, scope, family, derivatives, row.action.eq(STEP))
-        cells = _cells(row, before, fitted, derivatives.log_likelihood, step, family)
+        derivatives = model.derivatives(scope)
+        step = _step(form, scope, model, derivatives, row.action.eq(STEP))
+        cells = _cells(row, before, model, derivatives.log_likelihood, step)
         column = 2
         for ref, (content, style, width) in zip(vars(row).values(), cells, strict=True):
             sheet.put(grid.header_row + 1 + position, column, content, style, (1, width), ref)
@@ -114,7 +113,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.span([row.step for row in rows], names.TRIAL_STEPS)
     sheet.span([row.move for row in rows], moves)
     actions = sheet.span([row.action for row in rows])
-    sheet.highlights.append((actions, actions.each.eq(DONE), styles.EMPHASIS))
+    sheet.highlight(actions, actions.each.eq(DONE), styles.EMPHASIS)
     sheet.least_widths |= {1: 8} | dict.fromkeys(range(2, 2 * size + 7), 12)
     show_status(sheet)
     if trials:
@@ -123,10 +122,10 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
         repeat_header(trials.sheet, columns=1)
 
 
-def _trials_grid(sheet: Sheet, fitted: Fitted, family: Family) -> Grid | None:
-    if TRIALS not in family.working_sheets:
+def _trials_grid(sheet: Sheet, model: Model) -> Grid | None:
+    if TRIALS not in model.working_sheets:
         return None
-    grid = Grid(sheet.book.sheets[TRIALS], HEADER_ROW, fitted.capacity, otherwise=0)
+    grid = Grid(sheet.book.sheets[TRIALS], HEADER_ROW, model.capacity, otherwise=0)
     heading(
         grid.sheet,
         "The working for Newton's trials",
@@ -136,11 +135,11 @@ def _trials_grid(sheet: Sheet, fitted: Fitted, family: Family) -> Grid | None:
     return grid
 
 
-def _step(form: Form, scope: Scope, family: Family, derivatives: Derivatives, is_needed: Expr) -> Expr:
+def _step(form: Form, scope: Scope, model: Model, derivatives: Derivatives, is_needed: Expr) -> Expr:
     """Score times inverse information. With several groups of parameters, those two take cells of their own."""
-    blocks, groups = family.information(derivatives.weights), family.groups
+    blocks, groups = model.information(derivatives.weights), model.groups
     if len(groups) == 1:
-        return MMULT(derivatives.score[0], MINVERSE(switches.invertible(blocks[0, 0], family.fitted)))
+        return MMULT(derivatives.score[0], MINVERSE(switches.invertible(blocks[0, 0], model)))
 
     def if_needed(formula: Expr) -> Expr:
         return IF(is_needed, or_unavailable(formula), 0)
@@ -153,8 +152,8 @@ def _step(form: Form, scope: Scope, family: Family, derivatives: Derivatives, is
     sheet.put(grid.header_row, 2, names.TERM_NAMES.each, styles.HEADER, (1, size))
     sheet.put(grid.header_row, 2 + size, "Score", styles.HEADER)
     needed = {position: if_needed(block) for position, block in blocks.items()}
-    information = put_blocks(sheet, top, 2, needed, family, scope["information"])
-    style = styles.KEY_RESULT.showing(entry_format(family))
+    information = put_information(sheet, top, 2, needed, model, scope["information"])
+    style = styles.KEY_RESULT.showing(information_format(model))
     parts = [
         sheet.put(top + group.start, 2 + size, if_needed(TRANSPOSE(part)), style, (group.stop - group.start, 1))
         for group, part in zip(groups, derivatives.score, strict=True)
@@ -167,23 +166,23 @@ def _step(form: Form, scope: Scope, family: Family, derivatives: Derivatives, is
     return TRANSPOSE(MMULT(MINVERSE(information / scale / TRANSPOSE(scale)), sheet.span(parts) / scale) / scale)
 
 
-def _headers(sheet: Sheet, row: int, size: int) -> None:
+def _headers(sheet: Sheet, row: int, count: int, size: int) -> None:
     middle = ["Log-likelihood", "Best so far", "Next", "Share of the step", "Largest move"]
     sheet.put(row - 1, 2, "The coefficients tried", styles.CAPTION)
-    sheet.put(row, 2, names.TERM_NAMES.each, styles.HEADER, (1, size))
+    put_header(sheet, row, 2, names.TERM_NAMES.each, (count, size))
     sheet.put(row, 2 + size, middle, styles.HEADER, (1, len(middle)))
     sheet.put(row - 1, 1 + size + len(middle), "max |X·step|", styles.EQUATION)
     sheet.put(row - 1, 2 + size + len(middle), "The step: score × information⁻¹", styles.CAPTION)
-    sheet.put(row, 2 + size + len(middle), names.TERM_NAMES.each, styles.HEADER, (1, size))
+    put_header(sheet, row, 2 + size + len(middle), names.TERM_NAMES.each, (count, size))
 
 
 def _cells(
-    row: _Row, before: _Row | None, fitted: Fitted, log_likelihood: Expr, step: Expr, family: Family
+    row: _Row, before: _Row | None, model: Model, log_likelihood: Expr, step: Expr
 ) -> list[tuple[Content, Style, int]]:
     is_step = row.action.eq(STEP)
     log_likelihood, step = or_unavailable(log_likelihood), or_unavailable(step)
-    move = or_unavailable(family.largest_move([row.step[:, group] for group in family.groups]))
-    coefficients: Content = fitted.estimate.start
+    move = or_unavailable(model.largest_move([row.step[:, group] for group in model.groups]))
+    coefficients: Content = model.estimate.start
     best: Expr = row.log_likelihood
     action: Content = STEP
     share: Content = 1
@@ -199,7 +198,7 @@ def _cells(
         share = IF(row.action.eq(HALVE), -ABS(before.share) / 2, 1)
         move = IF(is_step, move, before.move)
         step = first_of((is_step, step), (row.action.eq(HALVE), before.step), otherwise=0)
-    size, number = len(fitted.estimate.labels), styles.FORMULA.showing(coefficient_format(fitted.estimate))
+    size, number = len(model.estimate.labels), styles.FORMULA.showing(model.coefficient_format)
     return [
         (coefficients, number, size),
         (log_likelihood, NUMBER, 1),

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from xlbuild.errors import InputError, listed
+from xlbuild.families import family_named
 from xlbuild.reading.spelling import find, folded
 from xlbuild.recipe import Recipe
 
@@ -14,7 +15,7 @@ HEAVIEST = 10_000_000  # cells, above which the default leaves out the sheets th
 
 
 def available_sheets(recipe: Recipe) -> set[str]:
-    return set(OPTIONAL if recipe.model == "logit" else DEFAULT)
+    return set(OPTIONAL if family_named(recipe.model).has_scorecard else DEFAULT)
 
 
 def chosen_sheets(recipe: Recipe) -> set[str]:

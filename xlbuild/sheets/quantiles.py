@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Place, Ref, cell_by_cell
 from xlbuild.formula.functions import COUNT, IF, INT, MAX, MIN, PERCENTILE, SMALL, SUMPRODUCT
 from xlbuild.layout.frame import HEADER_ROW, heading, show_status
@@ -18,9 +18,9 @@ QUANTILES = "Quantiles"
 _FIRST_LIST = 28  # a column clear of the search, however many rows there are
 
 
-def samples(fitted: Fitted) -> dict[str, Ref]:
+def samples(model: Model) -> dict[str, Ref]:
     """Each part's name, with its weights."""
-    return {"In the fit": ROW_WEIGHT} | ({} if fitted.data.held is None else {"Held out": HOLDOUT_WEIGHT})
+    return {"In the fit": ROW_WEIGHT} | ({} if model.data.held is None else {"Held out": HOLDOUT_WEIGHT})
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Summary:
     part: Ref = ROW_WEIGHT  # the weights of the fit, or of the holdout
 
     @staticmethod
-    def of(column: Column, fitted: Fitted) -> "Summary":
-        return Summary(fitted.numbers_of(column), column not in fitted.data.case_inputs.required)
+    def of(column: Column, model: Model) -> "Summary":
+        return Summary(model.data.numbers_of(column), column not in model.data.case_inputs.required)
 
     @property
     def weights(self) -> Expr:
@@ -61,9 +61,9 @@ class Summary:
     def sum_of_squares(self, mean: Expr) -> Expr:
         return SUMPRODUCT(self.part, self.only((self.column - mean) ** 2, 0))
 
-    def quantiles(self, shares: Sequence[float], name: str, fitted: Fitted, book: Book) -> list[Expr]:
+    def quantiles(self, shares: Sequence[float], name: str, model: Model, book: Book) -> list[Expr]:
         """With weights or trials, those of the same data in single rows."""
-        if not fitted.data.frequencies:
+        if not model.data.frequencies:
             return [PERCENTILE(self.only(self.column), share) for share in shares]
         sheet, count = book.sheets[QUANTILES], len(shares)
         if not sheet.blocks:
@@ -77,7 +77,7 @@ class Summary:
         form = Form(sheet, max(b.place.last_row for b in sheet.blocks if b.place.column == 1) + 1, value_column=2)
         form.section(name)
         # A column of its own, since SMALL fails on an error in a row that is left out.
-        beside = Grid(sheet, HEADER_ROW, fitted.capacity, max(sheet.extent.columns + 1, _FIRST_LIST))
+        beside = Grid(sheet, HEADER_ROW, model.capacity, max(sheet.extent.columns + 1, _FIRST_LIST))
         numbers = beside.add(name, IF(cell_by_cell(self.weights) > 0, self.column.each, ""), styles.FORMULA)
         observations = form.figure("Observations", self.count, "#,##0")
         grid = form.grid(2 * count)
@@ -86,13 +86,13 @@ class Summary:
         exact = grid.figure("Exact place", 1 + share * (observations - 1), "#,##0.00")
         place = grid.figure("Place", MIN(INT(exact.each + 1e-9) + after, observations), "#,##0").each
         skipped: Expr = grid.add("Rows skipped", 0, styles.COUNTER).each
-        for step in (2**power for power in reversed(range(math.ceil(math.log2(fitted.capacity))))):
+        for step in (2**power for power in reversed(range(math.ceil(math.log2(model.capacity))))):
             reached = SMALL(numbers, MIN(skipped + step, COUNT(numbers)))
             is_short = SUMPRODUCT(self.part * (numbers <= reached)) < place
             skipped = grid.figure(f"Try {step:,} more", skipped + step * is_short, "#,##0").each
         value = grid.figure("Value", SMALL(numbers, skipped + 1), styles.FITTING)
         sheet.least_widths |= dict.fromkeys(range(1, 15), 11)
-        sheet.printed = Place(QUANTILES, 1, 1, grid.end, max(grid.column - 1, 14))
+        sheet.printed = Place(sheet.name, 1, 1, grid.end, max(grid.column - 1, 14))
         return [
             value[row, 0] + (exact[row, 0] - place[row, 0]) * (value[count + row, 0] - value[row, 0])
             for row in range(count)

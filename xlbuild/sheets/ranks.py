@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlbuild import names
-from xlbuild.families.family import NUMBER, Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import NUMBER, Model
 from xlbuild.formula import Expr, Literal, Operand, Ref
 from xlbuild.formula.functions import (
     ABS,
@@ -59,18 +58,18 @@ class Roc(NamedTuple):
     hits: Ref
 
 
-def add_scores(grid: Grid, fitted: Fitted, family: Family) -> None:
+def add_scores(grid: Grid, model: Model) -> None:
     """Rounded, so that rows that tie do so in every program."""
-    score, name = family.ranking
-    is_used = added(weights.each for weights in samples(fitted).values()) > 0
+    score, name = model.ranking
+    is_used = added(weights.each for weights in samples(model).values()) > 0
     grid.add(name, IFERROR(IF(is_used, ROUND(score, DIGITS), ""), ""), NUMBER, SCORE, "rounded")
 
 
-def add_edges(grid: Grid, fitted: Fitted, part: str = "In the fit") -> Ref:
+def add_edges(grid: Grid, model: Model, part: str = "In the fit") -> Ref:
     """The deciles of one part, as the edges of groups that are closed on the right, with the outer ones open."""
     shares = [group / GROUPS for group in range(GROUPS + 1)]
-    summary = Summary(SCORE, part=samples(fitted)[part])
-    inner = summary.quantiles(shares[1:-1], f"The deciles of the index, {part.lower()}", fitted, grid.sheet.book)
+    summary = Summary(SCORE, part=samples(model)[part])
+    inner = summary.quantiles(shares[1:-1], f"The deciles of the index, {part.lower()}", model, grid.sheet.book)
     grid.add("Share", shares, styles.COUNTER.showing("0%"))
     cuts = grid.figures("Decile", [summary.lowest, *inner, summary.highest], DECIMAL)
     cut, slack = cuts.each, Literal(10.0 ** -(DIGITS + 1))
@@ -78,27 +77,27 @@ def add_edges(grid: Grid, fitted: Fitted, part: str = "In the fit") -> Ref:
     return grid.figure("Edge", edge, "General")
 
 
-def is_exact(fitted: Fitted) -> bool:
-    return fitted.capacity <= EXACT_UP_TO
+def is_exact(model: Model) -> bool:
+    return model.capacity <= EXACT_UP_TO
 
 
-def add_rocs(grid: Grid, fitted: Fitted) -> tuple[dict[str, Roc], Grid]:
+def add_rocs(grid: Grid, model: Model) -> tuple[dict[str, Roc], Grid]:
     """After the scores. Also gives the last table, for others to stand beside."""
-    bins = WEIGHTED_BINS_IN_EACH if fitted.data.frequencies else BINS_IN_EACH
-    count = grid.rows if is_exact(fitted) else STRETCHES * bins
-    rank = _add_ranks(grid) if is_exact(fitted) else _add_bins(grid, bins)
+    bins = WEIGHTED_BINS_IN_EACH if model.data.frequencies else BINS_IN_EACH
+    count = grid.rows if is_exact(model) else STRETCHES * bins
+    rank = _add_ranks(grid) if is_exact(model) else _add_bins(grid, bins)
     parts = {
         f"{part}: {kind}": (weights, y)
-        for part, weights in samples(fitted).items()
+        for part, weights in samples(model).items()
         for kind, y in [("events", 1), ("others", 0)]
     }
     amounts = {
         header: grid.add(header, weights.each * (names.OUTCOME.each if y else 1 - names.OUTCOME.each), _COUNT)
-        for header, (weights, y) in (parts.items() if fitted.data.frequencies else ())
+        for header, (weights, y) in (parts.items() if model.data.frequencies else ())
     }
-    table = grid if is_exact(fitted) else _add_knots(grid)
+    table = grid if is_exact(model) else _add_knots(grid)
     table = table.beside(count, "From the highest rank down")
-    number = table.count("Rank" if is_exact(fitted) else "Bin")
+    number = table.count("Rank" if is_exact(model) else "Bin")
     columns = []
     for header, (weights, y) in parts.items():
         if amounts:
@@ -110,7 +109,7 @@ def add_rocs(grid: Grid, fitted: Fitted) -> tuple[dict[str, Roc], Grid]:
         table.add(f"{header} so far", RUNNING_TOTAL(each.each), _COUNT)
         for header, each in zip(parts, columns, strict=True)
     ]
-    return _add_curves(table, samples(fitted), columns, totals, COUNT(SCORE) if is_exact(fitted) else count)
+    return _add_curves(table, samples(model), columns, totals, COUNT(SCORE) if is_exact(model) else count)
 
 
 _COUNT = styles.FORMULA.showing(WHOLE)

@@ -1,11 +1,12 @@
 """The Weights sheet: the diagonal matrix W or its corner, or with several outcomes each W's diagonal."""
 
+from functools import singledispatch
+
 import numpy as np
 
-from xlbuild.errors import InputError
-from xlbuild.families.family import MODEL, NUMBER, Family
-from xlbuild.fitted import Fitted
-from xlbuild.formula import Place, Ref, cell_by_cell
+from xlbuild.families.binary import BinaryModel
+from xlbuild.families.model import MODEL, NUMBER, Model
+from xlbuild.formula import Place, cell_by_cell
 from xlbuild.formula.functions import IF
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
@@ -15,48 +16,36 @@ from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Sheet
 
 NAME = "Weights"
-WHOLE_UP_TO, WHOLE_ON_REQUEST_UP_TO, CORNER = 500, 2_000, 15
+CORNER = 15
 
 
-def is_whole(fitted: Fitted) -> bool:
-    rows = fitted.capacity
-    if fitted.recipe.full_matrix and rows > WHOLE_ON_REQUEST_UP_TO:
-        raise InputError(
-            f"--full-matrix takes at most {WHOLE_ON_REQUEST_UP_TO:,} rows, and there are {rows:,}: W would have "
-            f"{rows**2:,} cells. Leave the option out, and the results are the same."
-        )
-    return fitted.is_binary and (rows <= WHOLE_UP_TO or fitted.recipe.full_matrix)
-
-
-def diagonals(family: Family) -> dict[str, Ref]:
-    """With several outcomes: the columns of this sheet, by their headers."""
-    return {header: WEIGHT_MATRIX[:, column] for column, header in enumerate(family.derivatives(MODEL).weights)}
-
-
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    (_one_matrix if fitted.is_binary else _several_diagonals)(sheet, fitted, family)
+def describe(sheet: Sheet, model: Model) -> None:
+    _add_weights(model, sheet)
     repeat_header(sheet, columns=1)
 
 
-def _several_diagonals(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+@singledispatch
+def _add_weights(model: Model, sheet: Sheet) -> None:
+    """With several outcomes, a column for each diagonal."""
     heading(
         sheet,
         "The weights",
         "Each column is the diagonal of a matrix W. Results scales the rows of X by it, which gives X'WX.",
-        family.words.weights,
+        model.words.weights,
     )
-    grid = Grid(sheet, HEADER_ROW, fitted.capacity)
+    grid = Grid(sheet, HEADER_ROW, model.capacity)
     grid.count("No.")
-    weights = family.derivatives(MODEL).weights
+    weights = model.derivatives(MODEL).weights
     sheet.span([grid.add(header, cell_by_cell(each), NUMBER) for header, each in weights.items()], WEIGHT_MATRIX)
     sheet.least_widths |= dict.fromkeys(range(2, max(grid.column, 12)), 12)
     show_status(sheet)
 
 
-def _one_matrix(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    rows = fitted.capacity
-    size = rows if is_whole(fitted) else CORNER
-    diagonal = family.words.weights
+@_add_weights.register
+def _(model: BinaryModel, sheet: Sheet) -> None:
+    rows = model.capacity
+    size = rows if model.has_whole_weight_matrix else CORNER
+    diagonal = model.words.weights
     remarks = [f"One formula throughout: {diagonal} where the row's number equals the column's, and 0 elsewhere."]
     if size == rows:
         remarks.append(f"The covariance matrix on Results multiplies through all {rows:,} by {rows:,} cells.")
@@ -72,6 +61,6 @@ def _one_matrix(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     cell = IF(row.eq(column), DIAGONAL[:size, :].each, 0)
     style = styles.COUNTER.showing(f"{DECIMAL};-{DECIMAL};0")
     matrix = sheet.put(HEADER_ROW + 1, 2, cell, style, (size, size), WEIGHT_MATRIX)
-    sheet.highlights.append((matrix, row.eq(column), styles.EMPHASIS))
-    sheet.printed = Place(NAME, 1, 1, HEADER_ROW + min(size, 2 * CORNER), 1 + CORNER)
+    sheet.highlight(matrix, row.eq(column), styles.EMPHASIS)
+    sheet.printed = Place(sheet.name, 1, 1, HEADER_ROW + min(size, 2 * CORNER), 1 + CORNER)
     show_status(sheet, columns=1 + CORNER)

@@ -1,10 +1,9 @@
-"""One module a sheet. What differs by model family sits in `families`."""
+"""The workbook of a fitted model."""
 
 from collections.abc import Collection
 
 from xlbuild.errors import InputError
-from xlbuild.families import FAMILIES
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula.place import ROWS
 from xlbuild.sheets import (
     audit,
@@ -13,7 +12,6 @@ from xlbuild.sheets import (
     data,
     guide,
     margins,
-    model,
     newton,
     predict,
     ranks,
@@ -24,21 +22,20 @@ from xlbuild.sheets import (
     weights,
 )
 from xlbuild.sheets import describe as describe_sheet
-from xlbuild.sheets.optional import HEAVIEST, PER_ROW, chosen_sheets
+from xlbuild.sheets import model as model_sheet
+from xlbuild.sheets.optional import HEAVIEST, OPTIONAL, PER_ROW, chosen_sheets
 from xlbuild.sheets.quantiles import QUANTILES
 from xlbuild.xlsx.book import Book
 from xlbuild.xlsx.limits import SHEET_CELLS
 
-_TUTORIAL = (data, model, weights, results, newton, predict)
-_OPTIONAL = (describe_sheet, validation, residuals, scorecard)
+_OWN = (model_sheet, weights, results, newton, predict, describe_sheet, validation, residuals, scorecard, checks, audit)
 
 
-def describe(fitted: Fitted, plain: bool = False) -> Book:
-    """`plain` gives the tutorial's steps alone, with no readings, charts or optional sheets."""
-    chosen = set() if plain else chosen_sheets(fitted.recipe)
-    book = describe_with(fitted, chosen, plain)
-    if fitted.recipe.sheets is None and chosen and _weight(book, fitted.capacity) > HEAVIEST:
-        book = describe_with(fitted, chosen - set(PER_ROW))
+def describe(model: Model) -> Book:
+    chosen = chosen_sheets(model.recipe)
+    book = describe_with(model, chosen)
+    if model.recipe.sheets is None and _weight(book, model.capacity) > HEAVIEST:
+        book = describe_with(model, chosen - set(PER_ROW))
     for sheet in book.sheets.values():
         if sheet.size > SHEET_CELLS or sheet.extent.rows > ROWS:
             raise InputError(
@@ -48,23 +45,26 @@ def describe(fitted: Fitted, plain: bool = False) -> Book:
     return book
 
 
-def describe_with(fitted: Fitted, chosen: Collection[str], plain: bool = False) -> Book:
-    family = FAMILIES[fitted.recipe.model](fitted)
-    modules = [*_TUTORIAL, *(module for module in _OPTIONAL if module.NAME in chosen), checks, audit]
-    working = {
-        curve.NAME: not plain and curve.has_curve(fitted),
-        margins.NAME: margins.NAME in chosen,
-        ranks.NAME: validation.NAME in chosen,
-        QUANTILES: True,
-    }
-    names = [guide.NAME, *(module.NAME for module in modules), *filter(working.get, working), *family.working_sheets]
-    book = Book(fitted.title, names)
+def describe_with(model: Model, chosen: Collection[str]) -> Book:
+    book = Book(model.title, [guide.NAME, data.NAME, *sheet_names(model, chosen)])
+    data.describe(book.sheets[data.NAME], model)
+    add_model(book, model)
     # Formulas may refer to blocks not yet placed, but words quote addresses: so the Guide comes last.
-    for module in [*modules, guide]:
-        work = getattr(module, "describe_plain", module.describe) if plain else module.describe
-        work(book.sheets[module.NAME], fitted, family)
-    book.sheets = {name: sheet for name, sheet in book.sheets.items() if sheet.blocks}
+    guide.describe(book.sheets[guide.NAME], model)
+    book.drop_empty_sheets()
     return book
+
+
+def sheet_names(model: Model, chosen: Collection[str]) -> list[str]:
+    """Of the sheets that are one model's own. Some of the working ones may stay empty."""
+    names = [*(module.NAME for module in _OWN), curve.NAME, margins.NAME, ranks.NAME, QUANTILES, *model.working_sheets]
+    return [name for name in names if name in chosen or name not in OPTIONAL]
+
+
+def add_model(book: Book, model: Model) -> None:
+    """To a book, or to a namespace of one, that has Data and the model's `sheet_names`."""
+    for module in (module for module in _OWN if module.NAME in book.sheets):
+        module.describe(book.sheets[module.NAME], model)
 
 
 def _weight(book: Book, rows: int) -> float:

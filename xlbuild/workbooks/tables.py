@@ -7,7 +7,7 @@ import pandas as pd
 
 from xlbuild import names
 from xlbuild.errors import suggestion
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Kind, Values
 from xlbuild.layout.frame import UNAVAILABLE
 from xlbuild.sheets.optional import available_sheets
@@ -15,14 +15,15 @@ from xlbuild.workbooks.fitted import describe_with
 
 
 class Tables(Mapping[str, pd.DataFrame]):
-    def __init__(self, fitted: Fitted) -> None:
-        self._book = describe_with(fitted, available_sheets(fitted.recipe))
-        self._cases = len(fitted.cases)
+    def __init__(self, model: Model) -> None:
+        self._book = describe_with(model, available_sheets(model.recipe))
+        self._cases = model.case_count
         # These spare the Newton sheet, the whole of W and the checks.
         self._known = {
-            names.COEFFICIENTS.key: Values.of(fitted.estimate.coefficients[None]),
+            names.COEFFICIENTS.key: Values.of(model.estimate.coefficients[None]),
             names.ALL_CHECKS_PASS.key: Values.of([[True]]),
-            names.COVARIANCE.key: Values.of(fitted.estimate.covariance),
+            model.covariance_kind.inverse_information.key: Values.of(model.estimate.inverse_information),
+            names.COVARIANCE.key: Values.of(model.estimate.covariance),
         }
 
     def __iter__(self) -> Iterator[str]:
@@ -45,7 +46,7 @@ class Tables(Mapping[str, pd.DataFrame]):
             for offset, header in enumerate(known[top.key].tolist())
         ]
         table = pd.concat(columns, axis="columns")
-        top, body = (self._book.places[ref.key] for ref in parts[0])
+        top, body = (self._book.place(ref) for ref in parts[0])
         if top.row == body.row:  # labelled cells, one beneath another
             return table.T.set_axis(["Value"], axis="columns")
         if columns[0].name == "No." and name.startswith("prediction"):  # without the rows left empty for new cases

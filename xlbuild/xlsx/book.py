@@ -2,21 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from graphlib import TopologicalSorter
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xlbuild.cores import one_blas_thread
-from xlbuild.formula import Expr, Kind, Place, Ref, Scalar, Values, evaluate, needs_array_entry, references
+from xlbuild.formula import (
+    Expr,
+    Kind,
+    LiveText,
+    Place,
+    Ref,
+    Scalar,
+    Values,
+    as_expr,
+    evaluate,
+    needs_array_entry,
+    references,
+)
+from xlbuild.formula.nodes import map_references
 from xlbuild.formula.values import pooled
 from xlbuild.xlsx.styles import Highlight, Style
 
-Content = Expr | Values | Scalar | Sequence[Any] | NDArray[Any]
+Content = Expr | LiveText | Values | Scalar | Sequence[Any] | NDArray[Any]
+
+
+class Role(Enum):
+    """What a block is for, whatever it looks like and wherever it lies."""
+
+    FIGURE = auto()  # data or a result
+    TEXT = auto()  # a title, a header or a remark
+    LABEL = auto()  # the names of a table's rows
+    NOTE = auto()  # the equation above a column
+    SETTING = auto()  # a cell to type in, though it may open with a formula
+    PREREQUISITE = auto()  # it helps to decide whether figures may be shown
+    RECORD = auto()  # a formula's value alone is written, so that it stays as it was built
 
 
 @dataclass(frozen=True)
@@ -27,7 +54,8 @@ class Block:
     place: Place
     content: Expr | Values
     style: Style
-    recorded: bool = False  # write the formula's value alone, so that it stays as it was built
+    role: Role = Role.FIGURE
+    part_of: Ref | None = None  # the range that it helps to fill, or the column that a note is on
 
     @property
     def reads(self) -> list[Ref]:
@@ -84,6 +112,8 @@ class Sheet:
     validations: list[tuple[Ref, Allowed]] = field(default_factory=list)
     links: list[tuple[Ref, Ref]] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
+    maximised: tuple[Ref, Ref] | None = None  # Solver's objective and its variables
+    on_placing: Callable[[Block], Block] | None = None  # what this kind of workbook does with each block
 
     def put(
         self,
@@ -93,29 +123,53 @@ class Sheet:
         style: Style,
         shape: tuple[int, int] = (1, 1),
         name: Ref | None = None,
-        recorded: bool = False,
+        role: Role = Role.FIGURE,
+        part_of: Ref | None = None,
     ) -> Ref:
         """Place a formula or typed values. A list runs along `shape`, and one value fills it."""
+        if isinstance(content, list) and is_live(content):
+            places = product(range(row, row + shape[0]), range(column, column + shape[1]))
+            return self.span([self.put(*at, each, style) for at, each in zip(places, content, strict=True)], name)
+        if isinstance(content, LiveText):
+            content, role = as_expr(content), Role.TEXT
+        content = self.book.resolved(content) if isinstance(content, Expr) else shaped(content, shape)
         place = Place(self.name, row, column, *shape)
-        if not isinstance(content, Expr):
-            typed = content if isinstance(content, Values) else Values.of(content)
-            content = typed.rearranged(lambda a: a.reshape(shape) if a.size > 1 else np.full(shape, a.item(), a.dtype))
         ref = self.book.register(name or Ref(str(place)), place)
-        self.blocks.append(Block(ref.key, place, content, style, recorded))
+        block = Block(ref.key, place, content, style, role, part_of or name)
+        self.blocks.append(self.on_placing(block) if self.on_placing else block)
         return ref
 
     def span(self, parts: Sequence[Ref], name: Ref | None = None) -> Ref:
         """One range over blocks that lie side by side, or one beneath another."""
-        first, last = (self.book.places[part.key] for part in (parts[0], parts[-1]))
+        first, last = self.book.place(parts[0]), self.book.place(parts[-1])
         place = replace(first, rows=last.last_row - first.row + 1, columns=last.last_column - first.column + 1)
         ref = self.book.register(name or Ref(f"span {place}"), place)
-        self.book.spans[ref.key] = [part.key for part in parts]
+        self.book.spans[ref.key] = [self.book.own(part).key for part in parts]
         return ref
+
+    def area(self, row: int, column: int, rows: int, columns: int) -> Ref:
+        """Cells to highlight, whatever blocks they hold."""
+        return self.book.register(Ref(f"area {len(self.book.places)}"), Place(self.name, row, column, rows, columns))
 
     def look_at(self, place: Place, name: Ref, values: Values) -> None:
         """A range for formulas to read that is no block, with the values in as much of it as matters."""
-        self.book.register(name, place)
-        self.book.views[name.key] = values
+        self.book.views[self.book.register(name, place).key] = values
+
+    def parts_of(self, whole: Ref) -> list[Ref]:
+        return [Ref(block.key) for block in self.blocks if block.part_of is whole]
+
+    def highlight(self, cells: Ref, condition: Expr, highlight: Highlight) -> None:
+        self.highlights.append((self.book.own(cells), self.book.resolved(condition), highlight))
+
+    def allow(self, cells: Ref, allowed: Allowed) -> None:
+        self.validations.append((self.book.own(cells), self.book.own(allowed) if isinstance(allowed, Ref) else allowed))
+
+    def link(self, cell: Ref, target: Ref) -> None:
+        self.links.append((cell, self.book.own(target)))
+
+    def draw(self, chart: Chart) -> None:
+        series = [each._replace(x=self.book.own(each.x), y=self.book.own(each.y)) for each in chart.series]
+        self.charts.append(replace(chart, series=series))
 
     @property
     def size(self) -> int:
@@ -128,24 +182,77 @@ class Sheet:
 
 
 class Book:
-    def __init__(self, title: str, sheet_names: Sequence[str]) -> None:
+    def __init__(
+        self, title: str, sheet_names: Sequence[str], has_status: bool = True, hides_unused: bool = False
+    ) -> None:
         self.title = title
+        self.has_status = has_status  # a band at the head of every sheet
+        self.hides_unused = hides_unused  # whatever an empty label heads looks empty
         self.sheets = {name: Sheet(self, name) for name in sheet_names}
         self.places: dict[str, Place] = {}
         self.defined_names: list[str] = []
         self.spans: dict[str, list[str]] = {}
-        self._arrays: dict[Expr, bool] = {}
         self.views: dict[str, Values] = {}
         self.tables: dict[str, list[tuple[Ref, Ref]]] = {}  # for Python's users: each header, and what it heads
-        self.maximise: tuple[Ref, Ref] | None = None  # Solver's objective and its variables
+        self._arrays: dict[Expr, bool] = {}
+        self._suffix = ""
+        self._suffixed: set[str] = set()
 
-    def register(self, ref: Ref, place: Place) -> Ref:
+    def namespace(self, label: str, sheet_names: Sequence[str]) -> Book:
+        """The same book, with more sheets. Their names end in the label, and so do those of their blocks.
+
+        Within it a name means its own block, unless the book had one of that name before.
+        """
+        inner = copy(self)
+        inner._suffix, inner._suffixed, inner.tables = f"_{label}", set(), {}
+        own = {name: Sheet(inner, f"{name} {label}") for name in sheet_names}
+        inner.sheets = self.sheets | own
+        self.sheets |= {sheet.name: sheet for sheet in own.values()}
+        return inner
+
+    def drop_empty_sheets(self) -> None:
+        self.sheets = {name: sheet for name, sheet in self.sheets.items() if sheet.blocks}
+
+    def own(self, ref: Ref) -> Ref:
+        """The block that a name means in this namespace."""
+        if not self._suffix or ref.key in self.places or ref.key in self._suffixed:
+            return ref
+        self._suffixed.add(ref.key + self._suffix)
+        return replace(ref, key=ref.key + self._suffix)
+
+    def resolved(self, expr: Expr) -> Expr:
+        return map_references(expr, self.own) if self._suffix else expr
+
+    def register(self, name: Ref, place: Place) -> Ref:
+        ref = self.own(name)
         if ref.key in self.places:
             raise ValueError(f"Two blocks are called {ref.key}")
         self.places[ref.key] = place
         if ref.defined:
             self.defined_names.append(ref.key)
         return ref
+
+    def has(self, ref: Ref) -> bool:
+        """So far."""
+        return self.own(ref).key in self.places
+
+    def place(self, ref: Ref) -> Place:
+        return self.own(ref).locate(self.places)
+
+    def with_values(self, entries: Mapping[str, Content]) -> Book:
+        """A copy with values typed into some blocks, by their keys."""
+
+        def filled(block: Block) -> Block:
+            if block.key not in entries:
+                return block
+            return replace(block, content=shaped(entries[block.key], block.place.shape))
+
+        other = copy(self)
+        other.sheets = {
+            name: replace(sheet, book=other, blocks=list(map(filled, sheet.blocks)))
+            for name, sheet in self.sheets.items()
+        }
+        return other
 
     @property
     def size(self) -> int:
@@ -159,7 +266,7 @@ class Book:
         return {key: f"Choices_{number}" for number, key in enumerate(dict.fromkeys(keys), start=1)}
 
     def address(self, ref: Ref) -> str:
-        return str(ref.locate(self.places))
+        return str(self.place(ref))
 
     def leaves(self, *refs: Ref) -> list[Block]:
         """The blocks that make up some ranges."""
@@ -168,7 +275,7 @@ class Book:
         def parts(key: str) -> list[Block]:
             return [blocks[key]] if key in blocks else [b for part in self.spans.get(key, ()) for b in parts(part)]
 
-        return [block for ref in refs for block in parts(ref.key)]
+        return [block for ref in refs for block in parts(self.own(ref).key)]
 
     def read_by(self, keys: Iterable[str], given: Container[str] = ()) -> dict[str, list[str]]:
         """These blocks and all that they depend on, short of the `given`, each with those that it reads itself."""
@@ -225,3 +332,16 @@ class Book:
         if np.count_nonzero(empty := result.distinct_kinds == Kind.EMPTY):  # a formula shows an empty cell as 0
             result = Values(result.numbers, np.where(empty, np.uint8(Kind.NUMBER), result.kinds), result.texts)
         return result.compacted().broadcast(block.place.shape)
+
+
+def is_live(content: Content) -> bool:
+    """Whether a formula gives any of it."""
+    if isinstance(content, list):
+        return any(isinstance(each, LiveText) for each in content)
+    return isinstance(content, Expr | LiveText)
+
+
+def shaped(content: Content, shape: tuple[int, int]) -> Values:
+    assert not isinstance(content, Expr | LiveText)
+    values = content if isinstance(content, Values) else Values.of(content)
+    return values.rearranged(lambda a: a.reshape(shape) if a.size > 1 else np.full(shape, a.item(), a.dtype))

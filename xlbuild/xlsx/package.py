@@ -20,7 +20,7 @@ from openpyxl.writer.excel import ExcelWriter
 
 from xlbuild.formula import Expr, Values, render
 from xlbuild.xlsx import charts, checksum, limits, waking
-from xlbuild.xlsx.book import Block, Book
+from xlbuild.xlsx.book import Block, Book, Role
 from xlbuild.xlsx.cells import Cells, sheet_data
 from xlbuild.xlsx.layout import set_up_sheet
 from xlbuild.xlsx.sizes import column_widths, fit_formats, row_heights
@@ -94,8 +94,8 @@ def _empty_workbook(book: Book) -> Workbook:
         workbook.defined_names.add(DefinedName(name, attr_text=book.places[name].absolute))
     for key, name in book.list_names.items():
         workbook.defined_names.add(DefinedName(name, attr_text=book.places[key].absolute))
-    if book.maximise:
-        objective, variables = (book.places[ref.key] for ref in book.maximise)
+    for problem in filter(None, (sheet.maximised for sheet in book.sheets.values())):
+        objective, variables = map(book.place, problem)
         for setting in solver_names(objective, variables):
             workbook[objective.sheet].defined_names.add(setting)
     workbook.calculation.fullCalcOnLoad = True
@@ -119,7 +119,7 @@ def _style_register(workbook: Workbook) -> Callable[[Style], int]:
 
 def _ready(block: Block, book: Book, values: Values, style_id: int) -> Cells:
     limits.require_short(values.texts, block.place)
-    if block.recorded or not isinstance(block.content, Expr):
+    if block.role is Role.RECORD or not isinstance(block.content, Expr):
         return Cells(block.place, values, style_id)
     is_array = book.is_array(block)
     filled = replace(block.place, rows=1, columns=1) if is_array else block.place

@@ -11,7 +11,7 @@ from xlbuild.formula import Expr, Place, Ref, render
 from xlbuild.formula.functions import COUNT, IF
 from xlbuild.formula.values import Values
 from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book, Sheet
+from xlbuild.xlsx.book import Book, Role, Sheet
 from xlbuild.xlsx.cells import Cells
 
 STYLE = replace(styles.NOTE, overflow="wrap")
@@ -36,7 +36,7 @@ def _round_arrays(sheet: Sheet) -> Place | None:
     arrays = [
         block.place
         for block in sheet.blocks
-        if isinstance(block.content, Expr) and not block.recorded and sheet.book.is_array(block)
+        if isinstance(block.content, Expr) and block.role is not Role.RECORD and sheet.book.is_array(block)
     ]
     if not arrays:
         return None

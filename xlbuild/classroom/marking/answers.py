@@ -9,7 +9,7 @@ from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet.questions import Question
 from xlbuild.errors import quoted
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Floats, Ref
 from xlbuild.formula.values import as_text
 from xlbuild.reading.spelling import folded, tidy
@@ -53,7 +53,7 @@ def unfitted(verdict: Verdict, submission: Submission, question: Question) -> Ve
 
 
 def judge_answer(
-    question: Question, submission: Submission, fitted: Fitted, figures: Mapping[str, Floats], shown: Shown
+    question: Question, submission: Submission, model: Model, figures: Mapping[str, Floats], shown: Shown
 ) -> Verdict:
     """Right by the true figures, or by the student's own."""
     answer = question.task.answer
@@ -62,10 +62,10 @@ def judge_answer(
     chosen = text_of(shown.read(answer) if submission.formula(area, 0) else submission.read(answer))
     if not chosen:
         return Verdict(area.if_not_right, NOT_DONE, str(area.cell(0)), "No answer was chosen.")
-    if folded(chosen) == folded(question.answer(figures[question.reads.key], fitted)):
+    if folded(chosen) == folded(question.answer(figures[question.reads.key], model)):
         return RIGHT
     own = shown.read(question.reads)
-    if own and own.is_numeric and folded(chosen) == folded(question.answer(own.numbers.ravel(), fitted)):
+    if own and own.is_numeric and folded(chosen) == folded(question.answer(own.numbers.ravel(), model)):
         return RIGHT
     explanation = f"{quoted(chosen)} does not follow from the figures."
     return Verdict(area.if_not_right, "Wrong answer", str(area.cell(0)), explanation)

@@ -17,8 +17,9 @@ from xlbuild.classroom.marking.trial import Trial
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.classroom.worksheet.tasks import NEW_CASE, SOLVER, Task
+from xlbuild.classroom.worksheet.steps import NEW_CASE, SOLVER
 from xlbuild.errors import counted
+from xlbuild.families.lesson import Task
 from xlbuild.formula import Floats, Ref
 
 # Nine tenths of the cost of calculating. The steps before them are tried without.

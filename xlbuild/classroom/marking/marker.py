@@ -19,7 +19,7 @@ from xlbuild.classroom.samples.population import Sample
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.submissions.unpacking import UnreadableError, unpack
 from xlbuild.classroom.worksheet.questions import true_figures
-from xlbuild.classroom.worksheet.tasks import SOLVER
+from xlbuild.classroom.worksheet.steps import SOLVER
 from xlbuild.errors import InputError, quoted
 from xlbuild.formula import Floats, Scalar
 from xlbuild.formula.values import as_text
@@ -69,15 +69,15 @@ class Marker:
         """Solver's cells and the questions, which are marked on the student's own sample."""
         worksheet = self._worksheet
         try:
-            fitted = worksheet.population.fit(sample.rows)
+            model = worksheet.population.fit(sample.rows)
         except InputError as error:
             unfit = Verdict("review", "Sample not fitted", "", f"The sample for this ID cannot be fitted. {error}")
             return dict.fromkeys([SOLVER, *worksheet.questions], unfit)
-        typed, figures = submission.read(names.COEFFICIENTS), true_figures(fitted, case)
+        typed, figures = submission.read(names.COEFFICIENTS), true_figures(model, case)
         typed = typed if typed and typed.is_numeric else shown.read(names.COEFFICIENTS)
         asked = {name: question for name, question in worksheet.questions.items() if name in worksheet.points}
-        verdicts = {name: judge_answer(each, submission, fitted, figures, shown) for name, each in asked.items()}
-        maximum = judge_maximum(submission, typed, fitted, worksheet.start)
+        verdicts = {name: judge_answer(each, submission, model, figures, shown) for name, each in asked.items()}
+        maximum = judge_maximum(submission, typed, model, worksheet.start)
         if not maximum.is_fitted:
             verdicts = {name: unfitted(verdicts[name], submission, each) for name, each in asked.items()}
         return verdicts | {SOLVER: maximum.verdict}

@@ -10,7 +10,7 @@ from xlbuild.classroom.marking.trial import whitening
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.estimation.likelihood import Derivatives
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Floats, Values
 
 SOLVER_CONVERGENCE = 1e-4  # its default: it stops once the objective changes by a smaller share than this
@@ -39,12 +39,12 @@ class Maximum(NamedTuple):
     is_fitted: bool  # at or near some maximum, so that the questions can be answered from the sheet
 
 
-def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted, start: Floats) -> Maximum:
+def judge_maximum(submission: Submission, typed: Reading | None, model: Model, start: Floats) -> Maximum:
     """It leaves other coefficients in the submission's cells."""
     area = submission.area(names.COEFFICIENTS)
     if typed is None or area is None:
         return Maximum(Verdict("review", "Cells not found", "", "The coefficients' cells were deleted or moved."), True)
-    coefficients, estimate = typed.numbers.ravel(), fitted.estimate
+    coefficients, estimate = typed.numbers.ravel(), model.estimate
 
     def wrong(mistake: str, explanation: str, index: int = 0, is_fitted: bool = False) -> Maximum:
         verdict = Verdict(area.if_not_right, mistake, str(area.cell(index)), explanation)
@@ -56,7 +56,7 @@ def judge_maximum(submission: Submission, typed: Reading | None, fitted: Fitted,
     if np.array_equal(coefficients, start):
         return wrong(NOT_DONE, "The coefficients are still at their starting values. Run Solver, or Newton's steps.")
     with np.errstate(all="ignore"):
-        here, at_start = (fitted.likelihood.derivatives(each) for each in (coefficients, start))
+        here, at_start = (model.likelihood.derivatives(each) for each in (coefficients, start))
     true = _Climb(here.log_likelihood - at_start.log_likelihood, estimate.log_likelihood - here.log_likelihood)
     if true.left <= (allowed := allowance(estimate.log_likelihood)):
         return Maximum(RIGHT, True)

@@ -23,7 +23,7 @@ TYPED, NOT_FILLED = "Typed or pasted numbers", "Not filled to the end"
 _BEYOND_THE_ENGINE = ("#NAME?", "#N/IMPL", "#N/IMPL!", "#ERROR!")
 _REFERENCE = re.compile(r"[A-DF-Za-df-z_]|(?<![\d.])[Ee]")  # any letter but an exponent's
 
-_TABLES = [name.key for name in (names.DESIGN, names.PROBABILITIES, ours.NEW_DESIGN, ours.LINEAR_PREDICTOR)]
+_TABLES = [name.key for name in (names.DESIGN, names.PROBABILITIES, ours.NEW_DESIGN, names.LINEAR_PREDICTOR)]
 
 _EXPLANATIONS = {
     NOT_DONE: "The cell is empty.",

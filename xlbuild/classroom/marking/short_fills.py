@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from xlbuild.classroom.marking.trial import Trial
 from xlbuild.classroom.submissions.submission import Submission
-from xlbuild.classroom.worksheet.tasks import Task
+from xlbuild.classroom.worksheet.steps import filled_ranges
+from xlbuild.families.lesson import Task
 from xlbuild.formula import Place
 
 
@@ -21,7 +22,7 @@ class Stop(NamedTuple):
 def stops_of(submission: Submission, task: Task) -> dict[Stop, Place]:
     """Each with its first empty cell. Less than half a fill is no slip, but work left undone."""
     stops: dict[Stop, Place] = {}
-    for ref in task.filled:
+    for ref in filled_ranges(task):
         if (area := submission.area(ref)) is None or (reading := submission.read(ref)) is None:
             continue
         is_empty = np.array([cell is None for cell in reading.cells])

@@ -11,9 +11,9 @@ from xlbuild.classroom.samples.chance import uniform
 from xlbuild.classroom.submissions.submission import Layout
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.classroom.worksheet.agreement import tolerance
-from xlbuild.classroom.worksheet.tasks import SUMS
+from xlbuild.classroom.worksheet.steps import SUMS
 from xlbuild.estimation.newton import inverse, standardised
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Floats, Ref, Scalar, Values
 
 MOST_CASES = 12
@@ -25,9 +25,9 @@ def whitening(covariance: Floats) -> Floats:
     return np.asarray(np.sqrt(np.diag(divisors))[:, None] * np.linalg.cholesky(unitless))
 
 
-def _telling_coefficients(fitted: Fitted, seed: int) -> Floats:
+def _telling_coefficients(model: Model, seed: int) -> Floats:
     """Near the fit with no predictors, where no probability or p-value is so small that a mistake could hide."""
-    likelihood, start = fitted.likelihood, fitted.estimate.start
+    likelihood, start = model.likelihood, model.estimate.start
     moves = whitening(inverse(likelihood.derivatives(start).information))
     slopes = np.delete(np.arange(len(start)), likelihood.intercepts)
     for attempt in range(1000):
@@ -40,11 +40,11 @@ def _telling_coefficients(fitted: Fitted, seed: int) -> Floats:
 
 class Trial:
     def __init__(self, worksheet: Worksheet) -> None:
-        fitted, population = worksheet.fitted, worksheet.population
-        self._book = worksheet.solved_at(population.reference, _telling_coefficients(fitted, population.seed))
+        model, population = worksheet.model, worksheet.population
+        self._book = worksheet.solved_at(population.reference, _telling_coefficients(model, population.seed))
         self.values = self._book.calculate()
-        self._relative = tolerance(fitted)
-        self._inputs = [fitted.data.fit_inputs.columns.index(each) for each in fitted.data.case_inputs.columns]
+        self._relative = tolerance(model)
+        self._inputs = [model.data.fit_inputs.columns.index(each) for each in model.data.case_inputs.columns]
         self.layout = cache(self._layout)
 
     def cases_unlike(self, design: Floats) -> list[int]:

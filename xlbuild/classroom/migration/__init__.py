@@ -16,7 +16,7 @@ from xlbuild.classroom.prepared import population_of, prepared_table, whole_reci
 from xlbuild.classroom.samples.population import Population
 from xlbuild.classroom.samples.single_file import pool_rows
 from xlbuild.errors import InputError
-from xlbuild.fitted import fit_recipe
+from xlbuild.fitting import fit_recipe
 from xlbuild.formula import Kind, Scalar
 from xlbuild.formula.values import as_text
 from xlbuild.reading import stored

@@ -39,11 +39,10 @@ def remarks(result: Result, worksheet: Worksheet) -> Iterator[Remark]:
             yield Remark(title, earned)
         elif verdict.state != "wrong":
             yield Remark(title, earned, verdict.cell, "Your instructor set these points.")
-        elif question := worksheet.questions.get(task.id):
-            yield Remark(title, earned, verdict.cell, verdict.explanation, question.hint)
+        elif task.id in worksheet.questions:
+            yield Remark(title, earned, verdict.cell, verdict.explanation, task.exercise.hint)
         else:
-            wording = worksheet.instructions.of(task.id)
-            mending = f"{'; '.join(wording.equation.splitlines())}. {wording.hint}"
+            mending = f"{'; '.join(task.exercise.equation.splitlines())}. {task.exercise.hint}"
             yield Remark(title, earned, verdict.cell, f"{verdict.mistake}. {verdict.explanation}", mending)
 
 
@@ -56,7 +55,7 @@ def _opening(result: Result) -> list[str]:
 
 
 def as_plain_text(result: Result, worksheet: Worksheet) -> bytes:
-    lines = [worksheet.fitted.title, *_opening(result), ""]
+    lines = [worksheet.model.title, *_opening(result), ""]
     for remark in remarks(result, worksheet):
         details = {"Cell": remark.cell, "What": remark.fault, "To mend it": remark.mending}
         lines += [f"{remark.task} ({remark.points})", *(f"    {key}: {text}" for key, text in details.items() if text)]
@@ -73,7 +72,7 @@ def in_brief(result: Result, worksheet: Worksheet) -> list[str]:
 def _as_workbook(result: Result, worksheet: Worksheet) -> bytes:
     book, opening = Book("Feedback", ["Feedback"]), _opening(result)[:20]
     sheet = book.sheets["Feedback"]
-    heading(sheet, f"Feedback: {worksheet.fitted.title}", *opening)
+    heading(sheet, f"Feedback: {worksheet.model.title}", *opening)
     if rows := list(remarks(result, worksheet)):
         grid = Grid(sheet, len(opening) + 4, len(rows))
         headers = ["Task", "Points", "Cell", "What was wrong", "How to mend it"]

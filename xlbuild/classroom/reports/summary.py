@@ -31,7 +31,7 @@ def grades_csv(results: Sequence[Result], worksheet: Worksheet) -> bytes:
 
 
 def describe(results: Sequence[Result], strays: Sequence[Work], worksheet: Worksheet) -> Book:
-    book = Book(f"Class summary: {worksheet.fitted.title}", ["Summary", "Marks"])
+    book = Book(f"Class summary: {worksheet.model.title}", ["Summary", "Marks"])
     scores, columns = _marks(book.sheets["Marks"], results, worksheet)
     sheet, tasks = book.sheets["Summary"], worksheet.tasks
     heading(sheet, book.title)

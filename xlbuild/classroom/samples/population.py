@@ -9,7 +9,8 @@ from xlbuild.classroom.samples.chance import Positions, shuffled, uniform
 from xlbuild.design.predictors import design_matrix
 from xlbuild.design.rows import Rows
 from xlbuild.errors import InputError, quoted
-from xlbuild.fitted import Fitted, fit_data
+from xlbuild.families.model import Model
+from xlbuild.fitting import fit_data
 from xlbuild.formula import Floats, Values
 
 MOST_DRAWS = 200
@@ -24,7 +25,7 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    whole: Fitted
+    whole: Model
     seed: int
     sample_size: int
 
@@ -61,7 +62,7 @@ class Population:
             f"simplify the model. In the last: {cause}"
         )
 
-    def fit(self, positions: Positions) -> Fitted:
+    def fit(self, positions: Positions) -> Model:
         """With the whole file's terms, levels and base, so that every worksheet has the same layout."""
         data = self.whole.data
         columns = {name: replace(column, values=column.values[positions]) for name, column in data.rows.columns.items()}

@@ -4,20 +4,20 @@ import numpy as np
 
 from xlbuild import names
 from xlbuild.classroom.worksheet.questions import true_figures
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Floats
 from xlbuild.xlsx.book import Book
 
 CLOSE = 1e-6  # relative. Formulas that are equal in algebra differ by far less, and any mistake by far more
 
 
-def tolerance(fitted: Fitted) -> float:
-    return max(CLOSE, 100 * fitted.estimate.precision)
+def tolerance(model: Model) -> float:
+    return max(CLOSE, 100 * model.estimate.precision)
 
 
-def disagreement(key: Book, fitted: Fitted, case_design: Floats) -> str | None:
+def disagreement(key: Book, model: Model, case_design: Floats) -> str | None:
     """The first figure on which they differ, in words."""
-    estimate, probability = fitted.estimate, true_figures(fitted, case_design)[names.NEW_PROBABILITY.key]
+    estimate, probability = model.estimate, true_figures(model, case_design)[names.NEW_PROBABILITY.key]
     figures = {
         "log-likelihood": (names.LOG_LIKELIHOOD, np.array([estimate.log_likelihood]), 0.0),
         "standard error": (names.STD_ERRORS, estimate.std_errors, 0.0),
@@ -26,7 +26,7 @@ def disagreement(key: Book, fitted: Fitted, case_design: Floats) -> str | None:
     values = key.calculate(ref.key for ref, _, _ in figures.values())
     for name, (ref, expected, floor) in figures.items():
         found = values[ref.key].numbers_or(np.nan).ravel()
-        agrees = np.abs(found - expected) <= tolerance(fitted) * (np.abs(expected) + floor)
+        agrees = np.abs(found - expected) <= tolerance(model) * (np.abs(expected) + floor)
         if not agrees.all():
             at = int(agrees.argmin())
             shown = f"{found[at]:.8g}" if np.isfinite(found[at]) else "no number"

@@ -10,8 +10,8 @@ from xlbuild.classroom import names as ours
 from xlbuild.classroom.samples.chance import uniform
 from xlbuild.classroom.samples.population import Population, Sample
 from xlbuild.classroom.samples.single_file import DRAWN, POOL, Pool, looked_up
-from xlbuild.classroom.worksheet.solved import Solved
-from xlbuild.formula import Floats, Kind, Ref, Values
+from xlbuild.formula import Expr, Floats, Kind, Literal, Ref, Values
+from xlbuild.formula.functions import multiplied
 from xlbuild.layout.formats import raw_format
 from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
 from xlbuild.layout.grid import Grid
@@ -56,7 +56,7 @@ class Given:
             values[ours.NEW_CHECK_DIGITS.key] = self._digits(self.population.case_design(sample))
         return values
 
-    def describe(self, book: Book, solved: Solved) -> None:
+    def describe(self, book: Book, has_weights: bool) -> None:
         """Typed cells are left empty, for `values` to fill."""
         data, size = self.population.whole.data, self.population.sample_size
         formats = {column.ref.key: raw_format(column) for column in data.fit_inputs.columns}
@@ -76,14 +76,15 @@ class Given:
             plain = styles.LABEL if (values.kinds == Kind.TEXT).any() else styles.FORMULA
             return grid.add(header, content, style or plain.showing(formats[key]), name)
 
-        rows.count("No.", ours.ROW_NUMBER)
+        rows.count("No.")
         add(rows, names.SOURCE_ROW.key, names.SOURCE_ROW, styles.COUNTER)
         sheet.span([add(rows, c.ref.key, Ref(c.ref.key)) for c in data.fit_inputs.columns], ours.SAMPLE)
         inputs = [add(case, c.ref.key, ours.case_input(c.name)) for c in data.case_inputs.columns]
         case.sheet.span(inputs, names.NEW_INPUTS)
         case.sheet.put(CASE_HEADER_ROW - 2, 1, "The raw values", styles.SECTION)
-        if data.frequencies or self.population.whole.likelihood.outcome_kind == "ordered":
-            rows.add("Weight, w", solved.formula(names.ROW_WEIGHT), styles.FORMULA, names.ROW_WEIGHT)
+        if has_weights:
+            factors: list[Expr] = [data.rows.columns[name].ref for name in data.frequencies]
+            rows.add("Weight, w", multiplied(factors or [Literal(1)]), styles.FORMULA, names.ROW_WEIGHT)
         if self.has_ticks:
             add(rows, ours.CHECK_DIGITS.key, ours.CHECK_DIGITS, _DIGITS)
             add(case, ours.CHECK_DIGITS.key, ours.NEW_CHECK_DIGITS, _DIGITS)

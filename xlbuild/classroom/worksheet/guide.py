@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.languages import SEPARATORS, in_language
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Ref
 from xlbuild.layout.grid import Form
 from xlbuild.sheets.guide import LIBREOFFICE_ADVICE
@@ -16,15 +16,15 @@ TO_FILL = Style("Cell to fill", fill="EEF8EE", box="A9CDB0", align="right")
 TYPED = styles.INPUT.showing("@").aligned("left")
 
 
-def describe(sheet: Sheet, fitted: Fitted, types_id: bool) -> None:
-    recipe, form = fitted.recipe, Form(sheet, 3, value_column=2)
+def describe(sheet: Sheet, model: Model, types_id: bool) -> None:
+    recipe, form = model.recipe, Form(sheet, 3, value_column=2)
 
     def entry(topic: str, text: Content, style: Style = styles.PROSE, name: Ref | None = None) -> None:
         sheet.put(form.row, 1, topic, styles.TOPIC)
         sheet.put(form.row, 2, text, style, name=name)
         form.row += 1
 
-    sheet.put(1, 1, fitted.title, styles.TITLE, name=ours.TITLE)
+    sheet.put(1, 1, model.title, styles.TITLE, name=ours.TITLE)
     own = TYPED if types_id else styles.LABEL.showing("@")
     entry("Type your student ID" if types_id else "Student ID", None, own, ours.STUDENT_ID)
     entry("Type your name" if types_id else "Name", None, own, ours.STUDENT_NAME)
@@ -33,8 +33,8 @@ def describe(sheet: Sheet, fitted: Fitted, types_id: bool) -> None:
         entry("First", "Type your ID above, exactly as your course lists it. It draws your own sample, on Data.")
     entry(
         "The aim",
-        f"Build the {fitted.model_name} that gives the probability of {fitted.event_name}, from the "
-        f"{len(fitted.data.rows):,} rows on Data. {fitted.outcome_in_words}",
+        f"Build the {model.name} that gives the probability of {model.event_name}, from the "
+        f"{len(model.data.rows):,} rows on Data. {model.data.outcome.coding}",
     )
     entry(
         "The tasks",

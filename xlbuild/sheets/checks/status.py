@@ -2,8 +2,7 @@
 
 from xlbuild import names
 from xlbuild.design.inputs import OK
-from xlbuild.families.family import MODEL, Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import MODEL, Model
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
     ABS,
@@ -47,27 +46,27 @@ _FAULTS = Ref("rows with a fault")
 _FIRST_FAULT = Ref("first row with a fault")
 
 
-def _count_faults(form: Form, fitted: Fitted) -> Expr:
+def _count_faults(form: Form, model: Model) -> Expr:
     faulty = names.ROW_CHECK.ne(OK) * IFERROR(1 - names.KEEP.eq(0) * names.KEEP.ne(""), 1)
-    faulty = faulty * names.ROW_CHECK.ne("") if fitted.has_empty_rows else faulty
+    faulty = faulty * names.ROW_CHECK.ne("") if model.has_empty_rows else faulty
     form.add("Kept rows of Data that have a fault", SUMPRODUCT(faulty), styles.FORMULA.showing(WHOLE), _FAULTS)
     first = IF(_FAULTS > 0, MATCH(1, faulty, 0) + ROW(names.KEEP[0, 0]) - 1, "none")
     form.add("The first of them is in row", first, styles.FORMULA, _FIRST_FAULT)
     return IFERROR(AND(_FAULTS.eq(0), MISPLACED.eq("")), False)
 
 
-def add_maximum_test(form: Form, fitted: Fitted, family: Family, python_coefficients: Expr | None = None) -> None:
-    size = len(fitted.estimate.labels)
+def add_maximum_test(form: Form, model: Model, python_coefficients: Expr | None = None) -> None:
+    size = len(model.estimate.labels)
     tiny, setting = styles.FORMULA.showing(TINY), styles.INPUT.showing(TINY)
     form.section("Is this the maximum?", "At the maximum, one more step of Newton's method would change nothing.")
-    conditions = [] if fitted.is_blank else [_count_faults(form, fitted)]
-    parts = [TRANSPOSE(_STEP[group, :]) * switches.divisors(fitted, group) for group in family.groups]
+    conditions = [_count_faults(form, model)] if model.variant.editable_data else []
+    parts = [TRANSPOSE(_STEP[group, :]) * switches.divisors(model, group) for group in model.groups]
     distance = form.add("The next step's largest part, in standard errors", or_unavailable(MAX(ABS(_STEP))), tiny)
     tolerance: Expr = form.add("  allowed, as for Solver's coefficients", SOLVER_TOLERANCE, setting)
     if python_coefficients is not None:
         exact = form.add("  allowed while they are still Python's", PYTHON_TOLERANCE, setting)
         tolerance = IF(SUMPRODUCT(ones(names.COEFFICIENTS.ne(python_coefficients))).eq(0), exact, tolerance)
-    largest = or_unavailable(ROUND(family.largest_move(parts), 3))
+    largest = or_unavailable(ROUND(model.largest_move(parts), 3))
     move = form.add("Its largest move of a row's linear predictor", largest, styles.FORMULA.showing("0.000"))
     allowed = form.add(
         "  allowed", LARGEST_MOVE, styles.INPUT.showing("0.000"), remark="Under separation the move never shrinks."
@@ -77,12 +76,13 @@ def add_maximum_test(form: Form, fitted: Fitted, family: Family, python_coeffici
 
     form.row += 1
     grid = form.grid(size)
-    grid.add("Term", TRANSPOSE(names.TERM_NAMES), styles.LABEL)
-    scores = zip(family.groups, family.derivatives(MODEL).score, strict=True)
-    next_step = added(MMULT(names.COVARIANCE[:, group], TRANSPOSE(score)) for group, score in scores)
+    grid.labels("Term", TRANSPOSE(names.TERM_NAMES))
+    scores = zip(model.groups, model.derivatives(MODEL).score, strict=True)
+    inverse = model.covariance_kind.inverse_information
+    next_step = added(MMULT(inverse[:, group], TRANSPOSE(score)) for group, score in scores)
     grid.add(
         "The next step, in standard errors",
-        or_unavailable(next_step / transposed(switches.divisors(fitted))),
+        or_unavailable(next_step / transposed(switches.divisors(model))),
         tiny,
         _STEP,
     )

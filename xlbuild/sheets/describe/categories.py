@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from xlbuild import names
 from xlbuild.design.predictors import Variable
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.columns import over_columns
 from xlbuild.formula.functions import IF, SUM, SUMPRODUCT, TRANSPOSE
@@ -23,13 +22,13 @@ class Category(NamedTuple):
     dummies: list[int | None]  # for each level, its own predictor's position
 
 
-def categories(fitted: Fitted) -> list[Category]:
-    found = (_category(variable, fitted) for variable in fitted.data.variables.values() if variable.levels)
+def categories(model: Model) -> list[Category]:
+    found = (_category(variable, model) for variable in model.data.variables.values() if variable.levels)
     return list(filter(None, found))
 
 
-def _category(variable: Variable, fitted: Fitted) -> Category | None:
-    data, (_, *others) = fitted.data, variable.levels
+def _category(variable: Variable, model: Model) -> Category | None:
+    data, (_, *others) = model.data, variable.levels
     dummies = {each.parts[0].level: k for k, each in enumerate(data.predictors) if each.term == (variable.node,)}
     members: list[Expr] = [
         # A dummy that repeats others is not in the design, so the raw columns must tell.
@@ -46,19 +45,19 @@ def _category(variable: Variable, fitted: Fitted) -> Category | None:
     return Category(variable.name, words, members, [dummies.get(level) for level in variable.levels])
 
 
-def add_counts(grid: Grid, found: list[Category], family: Family) -> tuple[Ref, Ref]:
+def add_counts(grid: Grid, found: list[Category], model: Model) -> tuple[Ref, Ref]:
     """A row a level. Gives the counts, a column an outcome, and their totals."""
-    sheet, across = grid.sheet, (1, len(family.levels))
+    sheet, across = grid.sheet, (1, len(model.levels))
     grid.add("Predictor", [each.name for each in found for _ in each.levels], styles.LABEL)
     grid.add("Level", [level for each in found for level in each.levels], styles.LABEL.showing("@"))
-    header = sheet.put(grid.header_row, grid.column, family.levels, styles.HEADER, across)
+    header = sheet.put(grid.header_row, grid.column, model.levels, styles.HEADER, across)
     row, lines, style = grid.header_row + 1, [], styles.FORMULA.showing(WHOLE)
     codes = sheet.put(grid.header_row - 1, grid.column, TRANSPOSE(names.OUTCOME_CODES), _CODE, across)
-    columns = range(len(family.levels))
+    columns = range(len(model.levels))
     for category in found:
         others = [
             sheet.span(
-                [sheet.put(row + n, grid.column + j, _count(member, codes[0, j], family), style) for j in columns]
+                [sheet.put(row + n, grid.column + j, _count(member, codes[0, j], model), style) for j in columns]
             )
             for n, member in enumerate(category.members, start=1)
         ]
@@ -75,5 +74,5 @@ def add_counts(grid: Grid, found: list[Category], family: Family) -> tuple[Ref, 
 _CODE = styles.EQUATION.showing('"y = "0')
 
 
-def _count(member: Expr, code: Expr, family: Family) -> Expr:
-    return or_unavailable(SUMPRODUCT(names.ROW_WEIGHT * member * family.share(code)))
+def _count(member: Expr, code: Expr, model: Model) -> Expr:
+    return or_unavailable(SUMPRODUCT(names.ROW_WEIGHT * member * model.share(code)))

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from xlbuild import __version__, names
 from xlbuild.errors import listed
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Operand, Ref
 from xlbuild.formula.functions import IF, IFERROR, LEFT, MIN, ROUND, join
 from xlbuild.layout.frame import heading, show_status
@@ -33,17 +32,17 @@ _CONTENTS = {
 }
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    heading(sheet, fitted.title)
+def describe(sheet: Sheet, model: Model) -> None:
+    heading(sheet, model.title)
     form = Form(sheet, 3, value_column=2)
-    _subject(form, fitted, family)
+    _subject(form, model)
     form.section("The ten steps")
-    for number, (topic, text, target) in enumerate(ten_steps(sheet.book, fitted, family), start=1):
+    for number, (topic, text, target) in enumerate(ten_steps(sheet.book, model), start=1):
         add_entry(form, f"{number}. {topic}", text, target)
-    _further(form, fitted)
-    _exercises(form, fitted, family)
+    _further(form, model)
+    _exercises(form, model)
     add_colours(form)
-    _record(form, fitted)
+    _record(form, model)
     sheet.least_widths |= {1: 30, 2: 100, 3: 22}
     show_status(sheet, columns=3)
 
@@ -59,24 +58,24 @@ def add_entry(
     sheet, row = form.sheet, form.row
     form.row += 1
     sheet.put(row, 1, topic, topic_style)
-    link = sheet.put(row, 3, target and sheet.book.address(target), styles.LINK)
+    link = sheet.put(row, 3, sheet.book.address(target) if target else None, styles.LINK)
     if target:
-        sheet.links.append((link, target))
+        sheet.link(link, target)
     return sheet.put(row, 2, text, style)
 
 
-def _subject(form: Form, fitted: Fitted, family: Family) -> None:
-    data, outcome = fitted.data, fitted.data.outcome
+def _subject(form: Form, model: Model) -> None:
+    data, outcome = model.data, model.data.outcome
     form.section("What this workbook does")
     add_entry(
         form,
         "The model",
-        f"This {fitted.model_name} gives the probability of {fitted.event_name}. Every figure is a formula on the "
+        f"This {model.name} gives the probability of {model.event_name}. Every figure is a formula on the "
         "Data sheet, with no macro, and Solver is ready to run. If Excel shows Protected View, choose Enable Editing.",
     )
-    add_entry(form, "The data", "\n".join([f"{fitted.sample}.", *data.notes]), names.SOURCE_ROW[0, 0])
-    add_entry(form, "The outcome", fitted.outcome_in_words)
-    add_entry(form, "Conventions", family.words.convention)
+    add_entry(form, "The data", "\n".join([f"{model.sample}.", *data.notes]), names.SOURCE_ROW[0, 0])
+    add_entry(form, "The outcome", outcome.coding)
+    add_entry(form, "Conventions", model.words.convention)
     if data.references:
         levels = listed(data.references, most=200)
         add_entry(form, "Reference levels", f"Each dummy compares its level with the reference: {levels}.")
@@ -89,31 +88,29 @@ def _subject(form: Form, fitted: Fitted, family: Family) -> None:
         f"Each outcome has a fair share of the sample: at least {RARE_SHARE:.0%}.",
     )
     cell = add_entry(form, "Balance", caution)
-    form.sheet.highlights.append((cell, LEFT(cell, 7).eq("Caution"), styles.WARNING))
+    form.sheet.highlight(cell, LEFT(cell, 7).eq("Caution"), styles.WARNING)
 
 
-def _further(form: Form, fitted: Fitted) -> None:
+def _further(form: Form, model: Model) -> None:
     book = form.sheet.book
-    if names.CONFIDENCE_LEVEL.key not in book.places:
-        return
     form.section("Read it, and test it")
     for name, contents in _CONTENTS.items():
         if name in book.sheets:
             add_entry(form, name, contents, Ref(book.sheets[name].blocks[0].key))
-    if fitted.recipe.select:
-        dropped = listed((step.dropped for step in fitted.steps), most=30) or "nothing"
+    if model.recipe.select:
+        dropped = listed((step.dropped for step in model.steps), most=30) or "nothing"
         add_entry(form, "Selection", f"Backward selection dropped {dropped}. {AFTER_SELECTION}")
-    if note := left_out_note(fitted.recipe, book.sheets):
+    if note := left_out_note(model.recipe, book.sheets):
         add_entry(form, "Left out", note)
 
 
-def _exercises(form: Form, fitted: Fitted, family: Family) -> None:
+def _exercises(form: Form, model: Model) -> None:
     source = form.sheet.book.address(names.COEFFICIENT_SOURCE)
     form.section("Try it yourself")
     zeroed = names.SOLVER_CELLS
     fall: list[Operand] = [" to ", ROUND(names.START_LOG_LIKELIHOOD, 2)]
-    if fitted.likelihood.outcome_kind == "ordered":  # equal cutpoints would leave Solver no slope to climb
-        zeroed, fall = zeroed[:, family.groups[0]], []
+    if model.likelihood.cutpoints:  # equal cutpoints would leave Solver no slope to climb
+        zeroed, fall = zeroed[:, model.groups[0]], []
     invitation = join(
         f"With {source} on Solver, type 0 in each cell of {form.sheet.book.address(zeroed)}. The log-likelihood falls",
         *fall,
@@ -153,16 +150,16 @@ def add_colours(form: Form) -> None:
         add_entry(form, topic, meaning, topic_style=style.aligned("left"))
 
 
-def _record(form: Form, fitted: Fitted) -> None:
-    data, record = fitted.data, replace(styles.RECORD, align="left", overflow="wrap")
+def _record(form: Form, model: Model) -> None:
+    data, record = model.data, replace(styles.RECORD, align="left", overflow="wrap")
     form.section("To build it again")
     add_entry(form, "Data file", data.rows.source, style=record)
-    if fitted.recipe.source:
-        add_entry(form, "Source", fitted.recipe.source, style=record)
+    if model.recipe.source:
+        add_entry(form, "Source", model.recipe.source, style=record)
     if data.table.sha256:
         add_entry(form, "SHA-256", data.table.sha256, style=record)
     add_entry(form, "Built by", f"xlbuild {__version__}", style=record)
-    lines = fitted.recipe.as_toml().splitlines()
+    lines = model.recipe.as_toml().splitlines()
     for first in range(0, len(lines), _RECIPE_LINES):
         add_entry(form, "Recipe" if first == 0 else "", "\n".join(lines[first : first + _RECIPE_LINES]), style=record)
     state = IF(names.DATA_CHANGED, "Data has been changed since.", "Data is as it was built.")

@@ -1,23 +1,22 @@
 """The tutorial's ten steps, in the words that the Guide gives them."""
 
+from functools import singledispatch
+
 from xlbuild import names
 from xlbuild.errors import listed
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.binary import BinaryModel
+from xlbuild.families.model import Model
 from xlbuild.formula import Ref
-from xlbuild.sheets import weights
 from xlbuild.xlsx.book import Book
 
 
-def ten_steps(book: Book, fitted: Fitted, family: Family) -> list[tuple[str, str, Ref]]:
+def ten_steps(book: Book, model: Model) -> list[tuple[str, str, Ref]]:
     """Each with its topic, its text and its cells."""
-    words = family.words
+    words = model.words
     solver_cells, objective = book.address(names.SOLVER_CELLS), book.address(names.LOG_LIKELIHOOD)
-    labels = listed((predictor.label for predictor in fitted.data.predictors), most=15)
-    meanings = "".join(f"\n{label} is {term}" for term, label in list(fitted.recipe.labels.items())[:15])
-    verdict = "each outcome's probability. The likeliest outcome is the one predicted"
-    if fitted.is_binary:
-        verdict = "a probability. The verdict compares it with a cutoff, at first the sample's own rate"
+    labels = listed((predictor.label for predictor in model.data.predictors), most=15)
+    meanings = "".join(f"\n{label} is {term}" for term, label in list(model.recipe.labels.items())[:15])
+    building, inverted, verdict = _by_outcome(model)
     return [
         (
             "Count the outcomes",
@@ -43,7 +42,13 @@ def ten_steps(book: Book, fitted: Fitted, family: Family) -> list[tuple[str, str
             f"{solver_cells}, with the non-negative box unticked. Choose Solve.",
             names.SOLVER_CELLS,
         ),
-        *_matrix_steps(fitted, family),
+        ("Build the weight matrix W", building, names.WEIGHT_MATRIX[0, 0]),
+        (
+            "Invert for the covariance",
+            f"The covariance matrix of the coefficients is the inverse of {inverted}. To type an array formula "
+            "yourself, select all its cells and finish with Ctrl+Shift+Enter.",
+            names.COVARIANCE,
+        ),
         (
             "Test each coefficient",
             "A standard error is the square root of an entry on that diagonal, and z is the coefficient divided by "
@@ -51,30 +56,29 @@ def ten_steps(book: Book, fitted: Fitted, family: Family) -> list[tuple[str, str
             names.P_VALUES,
         ),
         (
-            f"Judge a new {fitted.recipe.case_name}",
+            f"Judge a new {model.recipe.case_name}",
             f"Type the raw values, and the same formulas give {verdict}.",
             names.NEW_PROBABILITY[0, :],
         ),
     ]
 
 
-def _matrix_steps(fitted: Fitted, family: Family) -> list[tuple[str, str, Ref]]:
-    rows = fitted.capacity
-    if fitted.is_binary:
-        size = f"{rows:,} by {rows:,}" + ("" if weights.is_whole(fitted) else ", so the sheet shows only its corner")
-        building = (
-            f"W has a row and a column for each row of data: {size}. One formula fills it: {family.words.weights} "
-            "where the row's number equals the column's, and 0 elsewhere."
-        )
-        inverted = "X'WX: one array formula, by MINVERSE, MMULT and TRANSPOSE"
-    else:
-        building = f"There are several diagonal matrices W, and each has a column on Weights. {family.words.weights}"
-        inverted = "the information matrix, by MINVERSE. MMULT and TRANSPOSE build that in blocks, from those weights"
-    inverting = (
-        f"The covariance matrix of the coefficients is the inverse of {inverted}. To type an array formula yourself, "
-        "select all its cells and finish with Ctrl+Shift+Enter."
+@singledispatch
+def _by_outcome(model: Model) -> tuple[str, str, str]:
+    """How W is built, what is inverted, and what a new case gets."""
+    return (
+        f"There are several diagonal matrices W, and each has a column on Weights. {model.words.weights}",
+        "the information matrix, by MINVERSE. MMULT and TRANSPOSE build that in blocks, from those weights",
+        "each outcome's probability. The likeliest outcome is the one predicted",
     )
-    return [
-        ("Build the weight matrix W", building, names.WEIGHT_MATRIX[0, 0]),
-        ("Invert for the covariance", inverting, names.COVARIANCE),
-    ]
+
+
+@_by_outcome.register
+def _(model: BinaryModel) -> tuple[str, str, str]:
+    rows, corner = model.capacity, "" if model.has_whole_weight_matrix else ", so the sheet shows only its corner"
+    return (
+        f"W has a row and a column for each row of data: {rows:,} by {rows:,}{corner}. One formula fills it: "
+        f"{model.words.weights} where the row's number equals the column's, and 0 elsewhere.",
+        "X'WX: one array formula, by MINVERSE, MMULT and TRANSPOSE",
+        "a probability. The verdict compares it with a cutoff, at first the sample's own rate",
+    )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from xlbuild import names
 from xlbuild.design.inputs import OK
-from xlbuild.families.family import MODEL, Family, Scope, Slopes, weighted_sums
-from xlbuild.fitted import Fitted
+from xlbuild.families.algebra import weighted_sums
+from xlbuild.families.model import MODEL, Model, Scope, Slopes
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.calculus import ONE
 from xlbuild.formula.functions import ABS, IF, ISNUMBER, MMULT, NORMSDIST, SQRT, SUMPRODUCT, added
@@ -59,7 +59,7 @@ class _Effect(NamedTuple):
     less: int | None = None
 
 
-def add_effects(form: Form, fitted: Fitted, family: Family) -> None:
+def add_effects(form: Form, model: Model) -> None:
     """The table on Results, and the sheet behind it."""
     sheet = form.sheet.book.sheets[NAME]
     heading(
@@ -68,20 +68,20 @@ def add_effects(form: Form, fitted: Fitted, family: Family) -> None:
         "For a number: how fast the probability changes with it. For a category: each row as if it had each level.",
         "The last table averages over the rows. An average's gradient gives its standard error on Results.",
     )
-    grid = Grid(sheet, HEADER_ROW, fitted.capacity, column=2)
+    grid = Grid(sheet, HEADER_ROW, model.capacity, column=2)
     means: list[_Mean] = []
     effects: list[_Effect] = []
-    found = effects_of(fitted.data)
+    found = effects_of(model.data)
     if any(isinstance(each, Slope) and each.is_identified for each in found):
-        family.add_for_slopes(grid, MODEL, bends=True)
+        model.add_slope_working(grid, MODEL, with_curvature=True)
     for effect in found:
         if isinstance(effect, Change):
-            effects += _changes(grid, family, effect, means)
+            effects += _changes(grid, model, effect, means)
         elif effect.is_identified:
-            effects += [_Effect(effect.name, "per unit", name, j) for j, name in enumerate(family.subjects, len(means))]
-            means += _rates(grid, family, effect)
+            effects += [_Effect(effect.name, "per unit", name, j) for j, name in enumerate(model.subjects, len(means))]
+            means += _rates(grid, model, effect)
         else:
-            effects += [_Effect(effect.name, NOT_IDENTIFIED, name, None) for name in family.subjects]
+            effects += [_Effect(effect.name, NOT_IDENTIFIED, name, None) for name in model.subjects]
     table = Grid(sheet, HEADER_ROW, len(means))
     if grid.headed:  # or else Model has every column that is needed
         Grid(sheet, HEADER_ROW, grid.rows).count("No.")
@@ -91,89 +91,94 @@ def add_effects(form: Form, fitted: Fitted, family: Family) -> None:
     if any(each.mean is None for each in effects):
         form.remark("An effect is not identified if it would give some row a combination of values that the fit lacks.")
     if effects:
-        _table(form, fitted, effects, averages)
+        _table(form, model, effects, averages)
     else:
         form.remark("There are none, since each term moves only by steps. Write a step as a condition: I(x > 3).")
 
 
-def _changes(grid: Grid, family: Family, effect: Change, means: list[_Mean]) -> Iterator[_Effect]:
+def _changes(grid: Grid, model: Model, effect: Change, means: list[_Mean]) -> Iterator[_Effect]:
     """Each level against the reference. The averages that this takes join `means`."""
     (reference, _), *others = effect.levels
     against = "1 against 0" if reference.endswith(" = 0") and others[0][0] == reference[:-4] else f"against {reference}"
     known = [level for level in range(len(effect.levels)) if level not in effect.unidentified]
     known = known if 0 in known and len(known) > 1 else []
-    first, count = len(means), len(family.subjects)
-    means += _levels(grid, family, [effect.levels[level] for level in known])
-    for (level, (label, _)), (j, name) in product(enumerate(others, start=1), enumerate(family.subjects)):
+    first, count = len(means), len(model.subjects)
+    means += _levels(grid, model, [effect.levels[level] for level in known])
+    for (level, (label, _)), (j, name) in product(enumerate(others, start=1), enumerate(model.subjects)):
         if level in known:
             yield _Effect(label, against, name, first + count * known.index(level) + j, first + j)
         else:
             yield _Effect(label, NOT_IDENTIFIED, name, None)
 
 
-def _rates(grid: Grid, family: Family, effect: Slope) -> Iterator[_Mean]:
-    """The chain rule: each index's pull is Σ b ∂x, and a probability's rate is Σ slope × pull."""
-    predictors = family.fitted.data.predictors
+def _rates(grid: Grid, model: Model, effect: Slope) -> Iterator[_Mean]:
+    """The chain rule: each index's rate is Σ b ∂x, and a probability's is Σ slope × rate."""
+    predictors = model.data.predictors
     moves = _as_columns(grid, effect.derivatives, lambda k: f"∂({predictors[k].label}) / ∂{effect.name}")
-    pulls: list[Expr] = []
-    for group in family.equation_groups:
+    index_rates: list[Expr] = []
+    for group in model.equation_groups:
         terms = [_times(COEFFICIENTS[0, group.start + k], _each(dx)) for k, dx in moves.items() if dx]
         if list(moves.values()) != [ONE]:
             terms = [grid.figure(f"∂z / ∂{effect.name}", added(terms), FITTING, equation="Σ b ∂x")]
-        pulls += terms
-    for subject, name in enumerate(family.subjects):
-        slopes, bends = family.slopes(MODEL, subject), family.bends(MODEL, subject, pulls)
+        index_rates += terms
+    for subject, name in enumerate(model.subjects):
+        slopes, curvatures = model.slopes(MODEL, subject), model.curvatures(MODEL, subject, index_rates)
 
-        def entry(equation: int, k: int, slopes: Slopes = slopes, bends: Slopes = bends) -> Expr | None:
-            slope, bend, dx = slopes[equation], bends[equation], moves[k]
-            return slope and bend and dx and bend * DESIGN[:, k] + _times(slope, dx)
+        def entry(equation: int, k: int, slopes: Slopes = slopes, curvatures: Slopes = curvatures) -> Expr | None:
+            slope, curvature, dx = slopes[equation], curvatures[equation], moves[k]
+            if slope is None or curvature is None or dx is None:
+                return None
+            return curvature * DESIGN[:, k] + _times(slope, dx)
 
-        rate = added(slope * pull for slope, pull in zip(slopes, pulls, strict=False) if slope)
-        yield _Mean(f"∂P({name}) / ∂{effect.name}", _mean(rate), _gradient(family, bends, moves, entry))
+        rate = added(slope * each for slope, each in zip(slopes, index_rates, strict=False) if slope)
+        yield _Mean(f"∂P({name}) / ∂{effect.name}", _mean(rate), _gradient(model, curvatures, moves, entry))
 
 
-def _levels(grid: Grid, family: Family, levels: list[tuple[str, Moved]]) -> Iterator[_Mean]:
-    predictors = family.fitted.data.predictors
+def _levels(grid: Grid, model: Model, levels: list[tuple[str, Moved]]) -> Iterator[_Mean]:
+    predictors = model.data.predictors
     for label, formulas in levels:
         grid.sheet.put(grid.header_row - 2, grid.column, f"If {label}", styles.CAPTION)
         moved = _as_columns(grid, formulas, lambda k: predictors[k].label)
         scope = _Supposed(f"margins from column {grid.column}", moved=moved)
-        family.add_index(grid, scope)
-        grid.sheet.span(family.add_probabilities(grid, scope), scope.probabilities)
-        family.add_for_slopes(grid, scope)
-        for subject, name in enumerate(family.subjects):
-            slopes = family.slopes(scope, subject)
+        model.add_index(grid, scope)
+        grid.sheet.span(model.add_probabilities(grid, scope), scope.probabilities)
+        model.add_slope_working(grid, scope)
+        for subject, name in enumerate(model.subjects):
+            slopes = model.slopes(scope, subject)
 
             def entry(equation: int, k: int, slopes: Slopes = slopes, moved: Moved = moved) -> Expr | None:
                 slope, x = slopes[equation], moved[k]
-                return slope and x and _times(slope, x)
+                return None if slope is None or x is None else _times(slope, x)
 
             mean = _mean(scope.probabilities[:, subject])
-            yield _Mean(f"P({name}) if {label}", mean, _gradient(family, slopes, moved, entry))
+            yield _Mean(f"P({name}) if {label}", mean, _gradient(model, slopes, moved, entry))
 
 
 def _as_columns(grid: Grid, formulas: Mapping[int, Expr | None], header: Callable[[int], str]) -> Moved:
     """Each formula that varies gets a column, which is 0 in a row that cannot be used."""
     grid.only_if, grid.otherwise = names.ROW_CHECK.each.eq(OK), 0
-    columns = {k: x if x in (None, ONE) else x and grid.figure(header(k), x, FITTING) for k, x in formulas.items()}
+    columns: Moved = {
+        k: x if x is None or x is ONE else grid.figure(header(k), x, FITTING) for k, x in formulas.items()
+    }
     grid.only_if = None
     return columns
 
 
 def _gradient(
-    family: Family, slopes: Slopes, moved: Moved, entry: Callable[[int, int], Expr | None]
+    model: Model, slopes: Slopes, moved: Moved, entry: Callable[[int, int], Expr | None]
 ) -> list[tuple[Expr, int]]:
     """The mean of slope × predictor, but for the moved predictors, whose `entry` is their own."""
-    equations = len(family.equation_groups)
+    equations = len(model.equation_groups)
     pieces: list[tuple[Expr | None, int]] = []
     for equation, slope in enumerate(slopes[:equations]):
-        for run, is_moved in _runs(range(family.width), moved.__contains__):
+        for run, is_moved in _runs(range(model.width), moved.__contains__):
             if is_moved:
-                pieces += [((cell := entry(equation, k)) and _mean(cell), 1) for k in range(run.start, run.stop)]
+                entries = (entry(equation, k) for k in range(run.start, run.stop))
+                pieces += [(_mean(each) if each else None, 1) for each in entries]
             else:
-                sums = slope and weighted_sums(ROW_WEIGHT * slope, DESIGN[:, run]) / OBSERVATIONS
+                sums = weighted_sums(ROW_WEIGHT * slope, DESIGN[:, run]) / OBSERVATIONS if slope else None
                 pieces.append((sums, run.stop - run.start))
-    pieces += [(slope and _mean(slope), 1) for slope in slopes[equations:]]
+    pieces += [(_mean(slope) if slope else None, 1) for slope in slopes[equations:]]
     # Zeros that lie side by side make one block.
     return [(each or Literal(0), sum(width for _, width in run)) for each, run in groupby(pieces, itemgetter(0))]
 
@@ -196,7 +201,7 @@ def _averages(grid: Grid, means: list[_Mean]) -> list[tuple[Ref, Ref]]:
     return [(values[row, 0], gradient) for row, gradient in enumerate(gradients)]
 
 
-def _table(form: Form, fitted: Fitted, effects: list[_Effect], averages: list[tuple[Ref, Ref]]) -> None:
+def _table(form: Form, model: Model, effects: list[_Effect], averages: list[tuple[Ref, Ref]]) -> None:
     def formulas(effect: _Effect) -> tuple[Expr, Expr]:
         """Its size and its standard error."""
         if effect.mean is None:
@@ -210,7 +215,7 @@ def _table(form: Form, fitted: Fitted, effects: list[_Effect], averages: list[tu
 
     grid = form.grid(len(effects), equations=True, table="marginal_effects")
     grid.count("No.")
-    labels = [each.variable if fitted.is_binary else f"{each.subject}: {each.variable}" for each in effects]
+    labels = [f"{each.subject}: {each.variable}" if len(model.subjects) > 1 else each.variable for each in effects]
     grid.add("Variable", labels, styles.LABEL)
     changes, errors = zip(*map(formulas, effects), strict=True)
     effect = grid.figures("Effect", changes, FITTING, names.MARGINAL_EFFECTS)
@@ -226,7 +231,7 @@ def _table(form: Form, fitted: Fitted, effects: list[_Effect], averages: list[tu
         Literal(each.change) if each.mean is None else IF(effect[row, 0].eq(UNAVAILABLE), infinite, each.change)
         for row, each in enumerate(effects)
     ]
-    if fitted.recipe.switches:
+    if model.recipe.switches:
         words = [IF(error[row, 0].eq(0), "Switched off", each) for row, each in enumerate(words)]
     grid.sentences("Change", words, LAST_COLUMN)
 

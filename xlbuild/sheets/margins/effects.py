@@ -41,7 +41,7 @@ class Change:
 def effects_of(data: PreparedData) -> list[Slope | Change]:
     """In the order of the model's terms."""
     variables = list(data.variables.values())
-    found: dict[object, Slope | Change] = {}
+    found: dict[object, Slope | Change | None] = {}
     for variable in variables:
         columns = [data.rows.columns[name] for name in variable.node.columns()]
         if variable.levels:
@@ -50,14 +50,16 @@ def effects_of(data: PreparedData) -> list[Slope | Change]:
             together = fellows if len(columns) == 1 else [variable]
             if together[0] is variable:
                 found[variable] = _change(data, together, columns[0] if len(columns) == 1 else None)
-        for column in columns if not variable.levels else ():
-            if column not in found and not _has_levels(column, variables) and (slope := _slope(data, column)):
-                found[column] = slope
+        else:
+            for column in columns:
+                if column not in found and not _has_levels(column, variables):
+                    found[column] = _slope(data, column)
     for column in data.case_inputs.columns:
-        is_hidden = column not in found and _is_hidden_category(column, variables)
-        if is_hidden and len((change := _distinct(data, _change(data, [], column))).levels) > 1:
-            found[column] = change
-    return list(found.values())
+        if found.get(column) is None and _is_hidden_category(column, variables):
+            change = _distinct(data, _change(data, [], column))
+            found.pop(column, None)
+            found[column] = change if len(change.levels) > 1 else None
+    return list(filter(None, found.values()))
 
 
 def _is_hidden_category(column: Column, variables: Sequence[Variable]) -> bool:
@@ -86,7 +88,8 @@ def _has_levels(column: Column, variables: Sequence[Variable]) -> bool:
 
 
 def _slope(data: PreparedData, column: Column) -> Slope | None:
-    derivatives = {k: d for k, each in enumerate(data.predictors) if (d := derivative(each.expr, column.ref.key))}
+    slopes = (derivative(each.expr, column.ref.key) for each in data.predictors)
+    derivatives = {k: slope for k, slope in enumerate(slopes) if slope}
     named = (each.name for each in data.variables.values() if each.node.kind == "column" and each.number is not None
              and each.node.value == column.name)  # fmt: skip
     gaps = (derivative(repeat.gap, column.ref.key) for repeat in data.repeats)

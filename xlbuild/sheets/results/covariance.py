@@ -1,44 +1,47 @@
 """Results' information and covariance matrices."""
 
+from functools import singledispatch
+
 from xlbuild import names
-from xlbuild.families.family import Family, weighted_gram
-from xlbuild.families.information import put_blocks
-from xlbuild.fitted import Fitted
-from xlbuild.formula import Ref
+from xlbuild.families.binary import BinaryModel
+from xlbuild.families.model import MODEL, Model
+from xlbuild.formula import Expr
 from xlbuild.formula.functions import INDEX, MINVERSE, MMULT, TRANSPOSE
 from xlbuild.layout.formats import format_for
-from xlbuild.layout.frame import or_unavailable
-from xlbuild.layout.grid import Form, Grid
-from xlbuild.sheets import switches, weights
+from xlbuild.layout.grid import Form, put_header
+from xlbuild.sheets import switches
+from xlbuild.sheets.information import put_information
 from xlbuild.sheets.results.coefficients import by_term
 from xlbuild.xlsx import styles
 
 
-def add_covariance(form: Form, fitted: Fitted, family: Family) -> None:
-    size = len(fitted.estimate.labels)
-
-    def square(title: str, remark: str) -> tuple[Grid, Ref]:
-        form.section(title, remark)
-        return by_term(form, fitted)
-
-    if weights.is_whole(fitted):
-        information = MMULT(TRANSPOSE(names.DESIGN), MMULT(names.WEIGHT_MATRIX, names.DESIGN))
-    elif fitted.is_binary:
-        information = weighted_gram(names.DIAGONAL)
-    else:
-        grid, _ = square(
-            "The information matrix", "Each block is one array formula, with its own weights from Weights."
-        )
-        form.sheet.put(grid.header_row, grid.column, names.TERM_NAMES.each, styles.HEADER, (1, size))
-        blocks = family.information(weights.diagonals(family))
-        information = put_blocks(form.sheet, grid.header_row + 1, grid.column, blocks, family, names.INFORMATION)
-
-    inverted = "X'WX" if fitted.is_binary else "the information matrix"
-    grid, position = square("The covariance matrix", f"The inverse of {inverted}, as one array formula.")
-    style = styles.FORMULA.showing(format_for(fitted.estimate.std_errors**2))
-    inverse = MINVERSE(switches.invertible(information, fitted))
-    inverse = inverse - switches.SWITCHED_OFF if fitted.recipe.switches else inverse
-    grid.add(names.TERM_NAMES.each, or_unavailable(inverse), style, names.COVARIANCE, columns=size)
+def add_covariance(form: Form, model: Model) -> None:
+    information, in_words = _information(model, form)
+    inverse = MINVERSE(switches.invertible(information, model))
+    inverse = inverse - switches.SWITCHED_OFF if model.recipe.switches else inverse
+    covariance, remark = model.covariance_kind.describe(form, inverse, f"The inverse of {in_words}")
+    form.section("The covariance matrix", f"{remark}, as one array formula.")
+    grid, position = by_term(form, model)
+    style = styles.FORMULA.showing(format_for(model.estimate.std_errors**2))
+    grid.add(names.TERM_NAMES.each, model.guarded(covariance), style, names.COVARIANCE, columns=grid.rows)
     diagonal = INDEX(names.COVARIANCE, position, position)
     grid.add("Variance: the diagonal", diagonal, styles.KEY_RESULT.showing(style.number_format), names.VARIANCES)
-    switches.add_diagonal(form, fitted)
+    switches.add_diagonal(form, model)
+
+
+@singledispatch
+def _information(model: Model, form: Form) -> tuple[Expr, str]:
+    form.section("The information matrix", "Each block is one array formula, with its own weights from Weights.")
+    grid, _ = by_term(form, model)
+    put_header(form.sheet, grid.header_row, grid.column, names.TERM_NAMES.each, (grid.rows, grid.rows))
+    headers = model.derivatives(MODEL).weights
+    blocks = model.information({header: names.WEIGHT_MATRIX[:, column] for column, header in enumerate(headers)})
+    matrix = put_information(form.sheet, grid.header_row + 1, grid.column, blocks, model, names.INFORMATION)
+    return matrix, "the information matrix"
+
+
+@_information.register
+def _(model: BinaryModel, form: Form) -> tuple[Expr, str]:
+    if model.has_whole_weight_matrix:
+        return MMULT(TRANSPOSE(names.DESIGN), MMULT(names.WEIGHT_MATRIX, names.DESIGN)), "X'WX"
+    return model.information_matrix, "X'WX"

@@ -9,10 +9,8 @@ from xlbuild.design.arithmetic import to_base
 from xlbuild.design.predictors import Part, Predictor, Variable
 from xlbuild.design.prepared_data import PreparedData
 from xlbuild.errors import listed
-from xlbuild.families.family import Binary, Family
-from xlbuild.families.ordered import Ordered
-from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Literal, Operand
+from xlbuild.families.model import Model
+from xlbuild.formula import Expr, Literal, Operand, Text
 from xlbuild.formula.functions import ABS, EXP, FIXED, IF, all_of, first_of, join
 from xlbuild.formula.values import as_text
 from xlbuild.layout.frame import in_percent
@@ -23,28 +21,14 @@ _NEGLIGIBLE = 0.0005  # it would show as 0.0% or 0.000
 _VAST = 6.9  # as log-odds: about a thousandfold
 
 
-def readings(fitted: Fitted, family: Family) -> list[Expr]:
-    data, sentences, ties = fitted.data, [], ties_of(fitted.data)
-    for group, subject in zip(family.equation_groups, _subjects(fitted), strict=True):
+def readings(model: Model) -> list[Expr]:
+    data, sentences, ties = model.data, [], ties_of(model.data)
+    for group, subject in zip(model.equation_groups, model.contrasts, strict=True):
         for position, predictor in enumerate(data.predictors, start=group.start):
             tied = next(filter(None, (ties[part.variable] for part in predictor.parts if part.is_contrast)), [])
-            sentence = _caution(predictor, data) or _reading(predictor, position, subject, family)
-            sentences.append(_unless_tied(sentence, tied, fitted))
-    if isinstance(family, Ordered):
-        for position, level in enumerate(data.outcome.levels[:-1], start=family.width):
-            chance = in_percent(family.link.cdf(names.COEFFICIENTS[0, position]))
-            sentences.append(join(f"With every term at 0, the chance of {level} or a lower outcome is ", chance, "."))
-    return sentences
-
-
-def _subjects(fitted: Fitted) -> list[str]:
-    outcome = fitted.data.outcome
-    if fitted.is_binary:
-        return [fitted.event_name]
-    if fitted.likelihood.outcome_kind == "ordered":
-        return [f"a higher {outcome.name}"]
-    base = outcome.levels[outcome.base]
-    return [f"{level} rather than {base}" for level in outcome.levels if level != base]
+            sentence = _caution(predictor, data) or _reading(predictor, position, subject, model)
+            sentences.append(_unless_tied(sentence, tied, model))
+    return sentences + model.cutpoint_readings()
 
 
 def _caution(predictor: Predictor, data: PreparedData) -> Expr | None:
@@ -58,8 +42,8 @@ def _caution(predictor: Predictor, data: PreparedData) -> Expr | None:
     return None
 
 
-def _reading(predictor: Predictor, position: int, subject: str, family: Family) -> Expr:
-    data, has_odds = family.fitted.data, family.fitted.likelihood.has_odds_ratios
+def _reading(predictor: Predictor, position: int, subject: Text, model: Model) -> Expr:
+    data, has_odds = model.data, model.has_odds_ratios
     b: Expr = names.COEFFICIENTS[0, position]
     changes = [part for part in predictor.parts if part.is_contrast]
     where = [part.label for part in predictor.parts if not part.is_contrast]
@@ -68,11 +52,8 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
     if not changes and not reference:
         opening = f"Where {listed(where)} and every other term is 0" if where else "With every other term at 0"
         figure = join(IF(b < -_NEGLIGIBLE, "−", ""), FIXED(ABS(b), 3))
-        chance: list[Operand] = (
-            [", a probability of ", in_percent(family.link.cdf(b))] if isinstance(family, Binary) else []
-        )
-        scale = f"the log-odds of {subject} are" if has_odds else f"the index for {subject} is"
-        return join(f"{opening}, {scale} ", figure, *chance, ".")
+        scale = "the log-odds of " + subject + " are" if has_odds else "the index for " + subject + " is"
+        return join(f"{opening}, " + scale + " ", figure, *model.at_intercept(b), ".")
 
     wider = (variables for term, variables in data.all_terms.items() if set(term) > set(predictor.term))
     partners = dict.fromkeys(each for variables in wider for each in variables if each.node not in predictor.term)
@@ -83,12 +64,13 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
     (first, *others), sizes = zip(*steps, strict=True)
     for size in filter(None, sizes):
         b = b * size
-    target = f"the odds of {subject}" if has_odds else f"the index for {subject}"
+    target = ("the odds of " if has_odds else "the index for ") + subject
     if others:
         first, target = listed(others), f"the {'odds ratio' if has_odds else 'effect on the index'} for {first}"
         first = first if len(others) == 1 else f"the interplay of {first}"
     first = f"where {listed(where)}, {first}" if where else first
-    if wholes := listed(dict.fromkeys(whole.name for part in changes for whole in containing(part.variable, data))):
+    wholes = listed(dict.fromkeys(whole.name for part in changes for whole in containing(part.variable, data)))
+    if wholes:
         is_step = any(part.variable.levels and containing(part.variable, data) for part in changes)
         first = f"beyond the effect of {wholes}, {first}" if is_step else f"with {wholes} held the same, {first}"
     if first.startswith(("where ", "with ", "beyond ", "an increase", "a 10%", "the interplay")):
@@ -98,26 +80,26 @@ def _reading(predictor: Predictor, position: int, subject: str, family: Family) 
         amount = first_of(
             (b > _VAST, "over 99,000%"), (b < -_VAST, "over 99.8%"), otherwise=in_percent(ABS(EXP(b) - 1))
         )
-    moves = join(IF(b > 0, " raises ", " lowers "), f"{target} by ", amount)
+    moves = join(IF(b > 0, " raises ", " lowers "), target + " by ", amount)
     doubt = IF(names.P_VALUES[0, position] < names.SIGNIFICANCE_LEVEL, ".", ", which may be chance.")
     return join(
-        first,
+        model.label(first),
         IF(
             ABS(b) < _NEGLIGIBLE,
-            f" changes {target} by less than {'0.1%' if has_odds else '0.001'}.",
+            " changes " + target + f" by less than {'0.1%' if has_odds else '0.001'}.",
             join(moves, doubt),
         ),
     )
 
 
-def _unless_tied(sentence: Expr, tied: list[Variable], fitted: Fitted) -> Expr:
+def _unless_tied(sentence: Expr, tied: list[Variable], model: Model) -> Expr:
     """The sentence stands only while one of the variables that pin its own is switched off."""
     if not tied:
         return sentence
     stay = f"{listed(each.name for each in tied)} stay{'s' if len(tied) == 1 else ''}"
     caution = Literal(f"It cannot change while {stay} the same, so read the marginal effect instead.")
-    numbers = (next(k for k, each in enumerate(fitted.data.predictors, 1) if tie.node in each.term) for tie in tied)
-    are_on = [on for number in numbers if (on := switches.is_on(fitted, number))]
+    numbers = (next(k for k, each in enumerate(model.data.predictors, 1) if tie.node in each.term) for tie in tied)
+    are_on = list(filter(None, (switches.is_on(model, number) for number in numbers)))
     return IF(all_of(are_on), caution, sentence) if are_on else caution
 
 
@@ -129,7 +111,7 @@ def _step(part: Part, data: PreparedData, is_alone: bool) -> tuple[str, Operand 
     if variable.number is None:
         return f"{part.label} (against {as_text(variable.reference)})", None
     if variable.levels:
-        return part.label + " (1 against 0)" * (variable.node.kind == "column"), None
+        return f"{part.label} (1 against 0)" if variable.node.kind == "column" else part.label, None
     node = variable.node.inner
     if node.is_call("log", "log2", "log10"):
         return f"a 10% increase in {node.arguments[0].label}", to_base(Literal(1.1), node)

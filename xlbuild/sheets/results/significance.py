@@ -1,25 +1,20 @@
 """Results' tests: of the model as a whole, of each predictor, and for collinearity."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from xlbuild import names
-from xlbuild.families.family import Family, weighted_sums
-from xlbuild.families.ordered import Ordered
-from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.families.algebra import weighted_sums
+from xlbuild.families.model import Model
+from xlbuild.formula import Expr, Ref, Text
 from xlbuild.formula.functions import (
     AND,
     CHIDIST,
     IF,
     INDEX,
-    LN,
     MAX,
     MINVERSE,
     MMULT,
     SQRT,
-    SUM,
     SUMPRODUCT,
     TRANSPOSE,
     first_of,
@@ -28,8 +23,8 @@ from xlbuild.formula.functions import (
 )
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.layout.frame import or_unavailable, verdict
-from xlbuild.layout.grid import Form, Grid
-from xlbuild.names import DESIGN, OBSERVATIONS, OUTCOME_SHARES, ROW_WEIGHT
+from xlbuild.layout.grid import Form, Grid, put_header
+from xlbuild.names import DESIGN, OBSERVATIONS, ROW_WEIGHT
 from xlbuild.sheets import switches
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Content
@@ -42,21 +37,19 @@ GLOBAL_P_VALUES = Ref("p-values of the global tests")
 _NUMBER, _TERM_NUMBER = Ref("coefficient's number"), Ref("coefficient's predictor")
 _INVERSE, _ESTIMATES, _Z = Ref("inverse correlations"), Ref("estimates' correlations"), Ref("z for the tests")
 MEANS, SPREADS, CORRELATIONS = Ref("terms' means"), Ref("terms' spreads"), Ref("terms' correlations")
-_TRENDS, _OUTCOME_SCORES = Ref("trends"), Ref("outcomes' scores")
+_TRENDS = Ref("trends")
 
 
-def add_global_tests(form: Form, fitted: Fitted, family: Family) -> None:
-    has_intercepts = bool(fitted.likelihood.intercepts)
-    tested = [k for k in range(len(fitted.estimate.labels)) if k not in fitted.likelihood.intercepts]
-    null = names.NULL_LOG_LIKELIHOOD if has_intercepts else -OBSERVATIONS * LN(len(family.levels))
+def add_global_tests(form: Form, model: Model) -> None:
+    null, _, simpler = model.null_model
     trends = SUMPRODUCT(MMULT(_TRENDS, _INVERSE), _TRENDS)
-    simpler = "a constant alone" if has_intercepts else "even chances"
     tests = {
         "Likelihood ratio": (MAX(2 * (names.LOG_LIKELIHOOD - null), 0), f"Is the fit better than that of {simpler}?"),
         "Score": (trends, f"From {simpler}, does the likelihood rise steeply?"),
-        "Wald": (_wald(tested, _TERM_NUMBER > 0), "Are the slopes, taken together, far from zero?"),
+        "Wald": (_wald(model.slope_positions, _TERM_NUMBER > 0), "Are the slopes, taken together, far from zero?"),
     }
-    freedom = names.PARAMETERS - len(fitted.likelihood.intercepts) if has_intercepts else names.PARAMETERS
+    intercepts = len(model.likelihood.intercepts)
+    freedom = names.PARAMETERS - intercepts if intercepts else names.PARAMETERS
     form.section("Do the predictors help at all?", "Three tests of one claim: that every slope is zero.")
     grid = form.grid(len(tests), table="global_tests")
     grid.count("No.")
@@ -69,19 +62,19 @@ def add_global_tests(form: Form, fitted: Fitted, family: Family) -> None:
     grid.sentences("What it asks, and what it found", answers, LAST_COLUMN)
 
 
-def add_joint_tests(form: Form, fitted: Fitted) -> None:
-    terms = list(filter(None, fitted.data.terms))
+def add_joint_tests(form: Form, model: Model) -> None:
+    terms = list(filter(None, model.data.terms))
     form.section(
         "Does each predictor help?", "A Wald test that all its coefficients are zero, across dummies and equations."
     )
-    if any(repeat.made_of and not repeat.is_reference for repeat in fitted.data.repeats):
+    if any(repeat.made_of and not repeat.is_reference for repeat in model.data.repeats):
         form.remark("A dummy that several predictors share is tested only with the first of them.")
     grid = form.grid(len(terms), table="joint_tests")
     number = grid.count("No.")
-    predictors = grid.add("Predictor", [fitted.data.name_of(term) for term in terms], styles.LABEL)
-    positions = [fitted.parameters_of(term) for term in terms]
+    predictors = grid.labels("Predictor", model.labels(map(model.data.name_of, terms)))
+    positions = [model.parameters_of(term) for term in terms]
     statistics = [_wald(each, _TERM_NUMBER.eq(number[row, 0])) for row, each in enumerate(positions)]
-    if fitted.recipe.switches:
+    if model.recipe.switches:
         grid.only_if = AND(switches.SWITCHES.each.eq(1), predictors.each.ne(""))
     p = _chi_square(grid, statistics, [len(each) for each in positions]).each
     found = IF(p < names.SIGNIFICANCE_LEVEL, "It adds to what the others tell.", "It adds nothing clear to the others.")
@@ -104,19 +97,20 @@ def _wald(positions: list[int], is_tested: Expr) -> Expr:
         return SUMPRODUCT(MMULT(_Z[:, run], MINVERSE(_ESTIMATES[run, run])), _Z[:, run])
     # They do not lie side by side, so the others are set to zero, with ones on the diagonal.
     matrix = _ESTIMATES * is_tested * TRANSPOSE(is_tested) + _NUMBER.eq(TRANSPOSE(_NUMBER)) * (1 - is_tested)
-    return SUMPRODUCT(MMULT(MINVERSE(matrix), z := TRANSPOSE(_Z) * is_tested), z)
+    z = TRANSPOSE(_Z) * is_tested
+    return SUMPRODUCT(MMULT(MINVERSE(matrix), z), z)
 
 
-def add_inflation(form: Form, fitted: Fitted) -> None:
-    slopes = _slopes(fitted)
+def add_inflation(form: Form, model: Model) -> None:
+    slopes = _slopes(model)
     form.section(
         "Do the predictors overlap?",
         "A variance inflation factor is 1 / (1 − R²), from regressing a term on the others.",
     )
     grid = form.grid(slopes.stop - slopes.start, table="variance_inflation")
     position = grid.count("No.").each
-    grid.add("Term", [each.label for each in fitted.data.predictors[slopes]], styles.LABEL)
-    grid.only_if = switches.is_on(fitted, position + 1 if slopes.start else position)
+    grid.labels("Term", model.labels(each.label for each in model.data.predictors[slopes]))
+    grid.only_if = switches.is_on(model, position + 1 if slopes.start else position)
     factor = grid.figure("Inflation factor", INDEX(_INVERSE, position, position), "#,##0.00").each
     found = first_of(
         (factor > HIGH_INFLATION, f"Over {HIGH_INFLATION}: the others nearly determine it, which widens its limits."),
@@ -126,97 +120,70 @@ def add_inflation(form: Form, fitted: Fitted) -> None:
     grid.sentences("What it found", or_unavailable(found), LAST_COLUMN)
 
 
-def _slopes(fitted: Fitted) -> slice:
-    return slice(int(fitted.data.predictors[0].is_constant), len(fitted.data.predictors))
+def _slopes(model: Model) -> slice:
+    return slice(int(model.data.predictors[0].is_constant), len(model.data.predictors))
 
 
-def add_working(form: Form, fitted: Fitted, family: Family) -> None:
+def add_working(form: Form, model: Model) -> None:
     """The matrices behind the score test, the joint tests and the inflation factors."""
-    slopes, sheet = _slopes(fitted), form.sheet
-    labels = [each.label for each in fitted.data.predictors[slopes]]
+    slopes, sheet = _slopes(model), form.sheet
+    labels = model.labels(each.label for each in model.data.predictors[slopes])
     across, number = (1, len(labels)), styles.FORMULA.showing(DECIMAL)
     x: Expr = DESIGN[:, slopes]
     form.section(
         "The working for the tests", "The terms' correlations, and how each outcome's rows differ from the rest."
     )
-    sheet.put(form.row, 3, labels, styles.HEADER, across)
+    put_header(sheet, form.row, 3, labels, (2 + len(model.trends()), len(labels)))
     form.row += 1
 
-    def line(label: str, formula: Expr, name: Ref | None = None, style: styles.Style = number) -> Ref:
+    def line(label: Text, formula: Expr, name: Ref | None = None, style: styles.Style = number) -> Ref:
         sheet.put(form.row, 2, label, styles.LABEL)
         form.row += 1
         return sheet.put(form.row - 1, 3, or_unavailable(formula), style, across, name)
 
-    if fitted.likelihood.intercepts:
+    if model.likelihood.intercepts:
         x = x - line(
             "Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, MEANS, style=styles.FORMULA.showing(styles.FITTING)
         )
     spread = line(
         "Root sum of squares",
-        switches.nonzero(SQRT(weighted_sums(ROW_WEIGHT, x**2)), fitted, slopes),
+        switches.nonzero(SQRT(weighted_sums(ROW_WEIGHT, x**2)), model, slopes),
         SPREADS,
         style=styles.FORMULA.showing(styles.FITTING),
     )
-    trends = [line(label, weighted_sums(ROW_WEIGHT * y, x) / spread / scale) for label, y, scale in _trends(family)]
+    trends = [line(label, weighted_sums(ROW_WEIGHT * y, x) / spread / scale) for label, y, scale in model.trends()]
     sheet.span(trends, _TRENDS)
 
-    def square(title: str, terms: list[str], formula: Expr, name: Ref) -> None:
+    def square(title: str, terms: list[Text], formula: Expr, name: Ref) -> None:
         form.row += 1
         grid = form.grid(len(terms))
         grid.count("No.")
-        grid.add(title, terms, styles.LABEL)
+        grid.labels(title, terms)
         grid.add(terms, or_unavailable(formula), number, name, columns=len(terms))
 
     products = MMULT(TRANSPOSE(x), x * ROW_WEIGHT) / spread / TRANSPOSE(spread)
-    square("Correlations", labels, switches.invertible(products, fitted, slopes), CORRELATIONS)
+    square("Correlations", labels, switches.invertible(products, model, slopes), CORRELATIONS)
     square("Their inverse", labels, MINVERSE(CORRELATIONS), _INVERSE)
-    errors, terms = switches.divisors(fitted), fitted.estimate.labels
+    errors, terms = switches.divisors(model), model.labels(model.estimate.labels)
     square(
         "The estimates' correlations",
         terms,
-        switches.invertible(names.COVARIANCE / errors / transposed(errors), fitted),
+        switches.invertible(names.COVARIANCE / errors / transposed(errors), model),
         _ESTIMATES,
     )
     across = (1, len(terms))
     line("z", names.COEFFICIENTS / errors, _Z)
-    if len(family.equation_groups) > 1:
-        _number_the_terms(form, fitted)
-    if isinstance(family, Ordered):
-        _score_the_outcomes(form, family)
+    if len(model.equation_groups) > 1:
+        _number_the_terms(form, model)
+    model.add_trend_working(form)
 
 
-def _trends(family: Family) -> list[tuple[str, Expr, Expr]]:
-    """With no slopes every row has the same probabilities, so the score test is a sum over these columns y and scales.
-
-    It uses the expected information, under which it does not depend on the link unless the outcomes are ordered.
-    """
-    count, first = len(family.levels), family.fitted.data.outcome.first_code
-    if isinstance(family, Ordered):
-        scores = MMULT(1 * family.share(TRANSPOSE(names.OUTCOME_CODES)), _OUTCOME_SCORES)
-        return [("Trend", scores, SQRT(SUMPRODUCT(OUTCOME_SHARES, _OUTCOME_SCORES**2)))]
-    shares = [OUTCOME_SHARES[j, 0] if family.fitted.likelihood.intercepts else 1 / Literal(count) for j in range(count)]
-    return [
-        (f"Trend: {level}", family.share(first + j) - share, SQRT(share))
-        for j, (level, share) in enumerate(zip(family.levels, shares, strict=True))
-    ]
-
-
-def _number_the_terms(form: Form, fitted: Fitted) -> None:
-    numbers = np.zeros(len(fitted.estimate.labels))
-    for number, term in enumerate(filter(None, fitted.data.terms), start=1):
-        numbers[fitted.parameters_of(term)] = number
+def _number_the_terms(form: Form, model: Model) -> None:
+    numbers = np.zeros(len(model.estimate.labels))
+    for number, term in enumerate(filter(None, model.data.terms), start=1):
+        numbers[model.parameters_of(term)] = number
     form.row += 1
     grid = form.grid(len(numbers))
     grid.count("No.", _NUMBER)
     grid.add("Term", TRANSPOSE(names.TERM_NAMES), styles.LABEL)
     grid.add("Its predictor's No.", numbers, styles.COUNTER.showing(WHOLE), _TERM_NUMBER)
-
-
-def _score_the_outcomes(form: Form, family: Ordered) -> None:
-    form.row += 1
-    grid = form.grid(len(family.levels))
-    grid.count("No.")
-    grid.add("Outcome", family.levels, styles.LABEL)
-    heights = [family.link.density_at(SUM(OUTCOME_SHARES[:cut, :])) for cut in range(1, grid.rows)]
-    steps = [below - above for below, above in pairwise([Literal(0), *heights, Literal(0)])]
-    grid.figures("Its score", [step / OUTCOME_SHARES[j, 0] for j, step in enumerate(steps)], DECIMAL, _OUTCOME_SCORES)

@@ -54,17 +54,21 @@ def _pinning(variable: Variable, related: list[Variable], gradients: dict[Variab
     if not is_pinned(related):
         return []
     for each in reversed(list(related)):
-        if is_pinned(fewer := [other for other in related if other is not each]):
+        fewer = [other for other in related if other is not each]
+        if is_pinned(fewer):
             related = fewer
     return related
 
 
 def _related(variable: Variable, others: list[Variable]) -> list[Variable]:
     """Those that share a column with it, or with one that does."""
-    columns, count = set(variable.node.columns()), 0
-    while len(related := [each for each in others if columns & set(each.node.columns())]) > count:
-        columns, count = columns.union(*(each.node.columns() for each in related)), len(related)
-    return related
+    columns = set(variable.node.columns())
+    while True:
+        related = [each for each in others if columns & set(each.node.columns())]
+        wider = columns.union(*(each.node.columns() for each in related))
+        if wider == columns:
+            return related
+        columns = wider
 
 
 def _gradients(numbers: list[Variable], data: PreparedData) -> dict[Variable, Floats]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from xlbuild import names
-from xlbuild.families.family import Family
+from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import (
     ABS,
@@ -99,12 +99,12 @@ def chart_of(series: list[Series]) -> Chart:
     )
 
 
-def add_holdout_rates(form: Form, family: Family) -> None:
+def add_holdout_rates(form: Form, model: Model) -> None:
     count, first = SUM(HOLDOUT_WEIGHT), 1  # a binary model's one subject is y = 1, and other outcomes count from 1
-    columns = [PROBABILITIES[:, position] for position in range(len(family.subjects))]
+    columns = [PROBABILITIES[:, position] for position in range(len(model.subjects))]
     grid = form.grid(len(columns), table="holdout_rates")
-    grid.add("Rate of", family.subjects, styles.LABEL)
-    shares = [SUMPRODUCT(HOLDOUT_WEIGHT * family.share(first + row)) / count for row in range(grid.rows)]
+    grid.add("Rate of", model.subjects, styles.LABEL)
+    shares = [SUMPRODUCT(HOLDOUT_WEIGHT * model.share(first + row)) / count for row in range(grid.rows)]
     observed = grid.figures("Observed", shares, SHARE).each
     predicted = grid.figures("Predicted", [SUMPRODUCT(HOLDOUT_WEIGHT, p) / count for p in columns], SHARE).each
     # The fit's own rate is uncertain too, and the predictions carry that.

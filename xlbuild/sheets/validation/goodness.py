@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from xlbuild import names
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import CHIDIST, COUNT, IF, LN, MAX, MIN, SUM, SUMPRODUCT, any_of, first_of, join, ones
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.layout.frame import UNAVAILABLE, verdict
 from xlbuild.layout.grid import Form
 from xlbuild.names import ROW_WEIGHT, defined
-from xlbuild.sheets import ranks, residuals
+from xlbuild.sheets import ranks
+from xlbuild.sheets.residuals.columns import frequency
 from xlbuild.sheets.results.significance import CHI_SQUARE
 from xlbuild.sheets.validation import calibration
 from xlbuild.sheets.validation.calibration import LAST_COLUMN, SHARE, in_group
@@ -19,12 +19,9 @@ from xlbuild.xlsx import styles
 
 SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25
 FEWEST_TRIALS = 5  # to a row on average, for a sum of squared residuals to be near its chi-square distribution
-HOLDOUT_P_VALUE = Ref("p-value of the holdout's groups")
-
-_COME_TRUE = "Do the probabilities come true, group by group?"
 
 
-class _Test(NamedTuple):
+class Test(NamedTuple):
     title: str
     statistic: Expr
     degrees_of_freedom: Expr
@@ -33,47 +30,35 @@ class _Test(NamedTuple):
     is_valid: Expr | bool = True
 
 
-def add_tests(form: Form, fitted: Fitted, family: Family) -> None:
-    frequency, groups = residuals.frequency(fitted), calibration.IN_THE_FIT
-    cells = SUM(frequency) * (len(family.levels) - 1) - names.PARAMETERS
-    is_grouped = FEWEST_TRIALS * SUM(frequency) <= names.OBSERVATIONS if fitted.recipe.trials else False
-    pearson, deviance = (SUMPRODUCT(frequency, r, r) for r in (names.PEARSON_RESIDUALS, names.DEVIANCE_RESIDUALS))
+def add_tests(form: Form, model: Model, *first: Test) -> None:
+    times = frequency(model)
+    cells = SUM(times) * (len(model.levels) - 1) - names.PARAMETERS
+    is_grouped = FEWEST_TRIALS * SUM(times) <= names.OBSERVATIONS if model.recipe.trials else False
+    pearson, deviance = (SUMPRODUCT(times, r, r) for r in (names.PEARSON_RESIDUALS, names.DEVIANCE_RESIDUALS))
     sized = "Are the residuals of the size expected?"
     tests = [
-        _Test("Pearson's chi-square", pearson, cells, sized, names.PEARSON_CHI_SQUARE, is_grouped),
-        _Test("Deviance", deviance, cells, "Is the fit close to a perfect one?", is_valid=is_grouped),
+        *first,
+        Test("Pearson's chi-square", pearson, cells, sized, names.PEARSON_CHI_SQUARE, is_grouped),
+        Test("Deviance", deviance, cells, "Is the fit close to a perfect one?", is_valid=is_grouped),
     ]
-    if fitted.is_binary:
-        tests.insert(0, _hosmer_lemeshow(groups, names.HOSMER_LEMESHOW))
     form.section("Does it fit?", "On the rows in the fit. Here a small p-value is bad news.")
-    _add_table(form, tests, "goodness_of_fit")
+    add_table(form, tests, "goodness_of_fit")
 
 
-def add_holdout_tests(form: Form, fitted: Fitted, family: Family) -> None:
+def add_holdout_tests(form: Form, model: Model) -> None:
     form.section("Do its probabilities come true on the rows held out?", "Here a small p-value is bad news.")
-    calibration.add_holdout_rates(form, family)
-    if fitted.is_binary:
-        form.row += 1
-        test = _hosmer_lemeshow(calibration.HELD_OUT, names.HOLDOUT_HOSMER_LEMESHOW)
-        _add_table(form, [test], "holdout_fit", HOLDOUT_P_VALUE)
+    calibration.add_holdout_rates(form, model)
 
 
-def holdout_verdict(fitted: Fitted) -> Expr:
-    """With several outcomes, each rate gets its share of the significance level."""
-    count = 1 if fitted.is_binary else len(fitted.data.outcome.levels)
+def holdout_verdict(model: Model, *p_values: Ref) -> Expr:
+    """From the rates and any other tests. With several outcomes, each rate gets its share of the significance level."""
     rates = calibration.RATES_P_VALUES
-    doubts = [MIN(rates) * count < names.SIGNIFICANCE_LEVEL]
-    if fitted.is_binary:
-        doubts.append(HOLDOUT_P_VALUE < names.SIGNIFICANCE_LEVEL)
+    doubts = [each < names.SIGNIFICANCE_LEVEL for each in (MIN(rates) * len(model.subjects), *p_values)]
     found = IF(any_of(doubts), "do not seem to come true: see Validation.", "come true, as far as its tests can tell.")
     return verdict(IF(COUNT(rates) > 0, join("On the rows held out, the probabilities ", found), ""))
 
 
-def _hosmer_lemeshow(groups: calibration.Groups, name: Ref) -> _Test:
-    return _Test("Hosmer-Lemeshow", groups.statistic, groups.degrees_of_freedom, _COME_TRUE, name)
-
-
-def _add_table(form: Form, tests: list[_Test], table: str, p_values: Ref | None = None) -> None:
+def add_table(form: Form, tests: list[Test], table: str, p_values: Ref | None = None) -> None:
     grid = form.grid(len(tests), table=table)
     grid.add("Test", [test.title for test in tests], styles.LABEL)
     statistics = grid.figures("Chi-square", [test.statistic for test in tests], CHI_SQUARE)
@@ -95,7 +80,7 @@ def _add_table(form: Form, tests: list[_Test], table: str, p_values: Ref | None 
     grid.sentences("What it asks, and what it found", answers, LAST_COLUMN)
 
 
-def _if_valid(test: _Test, formula: Expr, otherwise: str) -> Expr:
+def _if_valid(test: Test, formula: Expr, otherwise: str) -> Expr:
     if isinstance(test.is_valid, Expr):
         return IF(test.is_valid, formula, otherwise)
     return formula if test.is_valid else Literal(otherwise)

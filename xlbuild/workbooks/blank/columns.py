@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from openpyxl.utils import get_column_letter
 
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Literal, Operand, Ref
 from xlbuild.formula.functions import (
     AND,
@@ -38,9 +37,9 @@ from xlbuild.xlsx.book import Sheet
 NAME = "Columns"
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+def describe(sheet: Sheet, model: Model) -> None:
     heading(sheet, "Columns", "What each pasted column holds. The status line is made from this.")
-    form, width = Form(sheet, 5, value_column=2), family.width
+    form, width = Form(sheet, 5, value_column=2), model.width
     letters = [get_column_letter(FIRST_COLUMN + position) for position in range(width)]
     sheet.put(form.row, 1, "Column on Paste", styles.HEADER.aligned("left"))
     sheet.put(form.row, 2, letters, styles.HEADER, (1, width), names.LETTER)
@@ -91,7 +90,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.heights[form.row - 1], sheet.heights[form.row] = 50, 210
     line("Its fault", names.FAULT, lambda j: predictors_fault(j) if j else outcomes_fault(), styles.PROSE)
     line("Does a blank in it cost the row?", names.REQUIRED, _is_required)
-    add_table(form, fitted.capacity, letters)
+    add_table(form, model.capacity, letters)
     sheet.least_widths |= dict.fromkeys(range(2, width + 2), 20)
     show_status(sheet)
 

@@ -1,8 +1,7 @@
 """The blank workbook's Guide."""
 
 from xlbuild import __version__, names
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.layout.frame import heading, show_status
 from xlbuild.layout.grid import Form
 from xlbuild.sheets import guide
@@ -43,7 +42,7 @@ _TABLE = {
 }
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+def describe(sheet: Sheet, model: Model) -> None:
     heading(sheet, "Guide")
     form = Form(sheet, 3, value_column=2)
     form.section("How to use it")
@@ -53,12 +52,12 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     for topic, text in _TABLE.items():
         add_entry(form, topic, text)
     form.section("The working")
-    add_entry(form, "The probabilities", family.words.probability, names.PROBABILITIES[0, 0])
-    add_entry(form, "The log-likelihood", family.words.likelihood, names.LOG_LIKELIHOOD)
+    add_entry(form, "The probabilities", model.words.probability, names.PROBABILITIES[0, 0])
+    add_entry(form, "The log-likelihood", model.words.likelihood, names.LOG_LIKELIHOOD)
     add_entry(
         form, "The fit", "Newton's method maximises the log-likelihood, a row for each step.", names.NEWTON_CONVERGED
     )
-    add_entry(form, "Conventions", family.words.convention)
+    add_entry(form, "Conventions", model.words.convention)
     add_entry(form, "Built by", f"xlbuild {__version__}, whose command `xlbuild blank` also makes larger ones.")
     guide.add_colours(form)
     sheet.least_widths |= {1: 30, 2: 100, 3: 22}

@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlbuild.design.inputs import OK
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Literal, Operand, Place, Ref, Values
 from xlbuild.formula.functions import (
     COUNTA,
@@ -48,12 +47,12 @@ def read(row: Operand, column: Operand) -> Expr:
     return IFERROR(IF(ISNUMBER(cell), cell, tidy), failed)
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
-    rows, width = fitted.capacity, family.width
+def describe(sheet: Sheet, model: Model) -> None:
+    rows, width = model.capacity, model.width
     area = Place(NAME, HEADER_ROW, FIRST_COLUMN, 1 + rows, width)
     heading(
         sheet,
-        fitted.title,
+        model.title,
         f"Copy your table with its headers, select {replace(area, rows=1, columns=1).address()} and paste. The first "
         f"column is the outcome. There is room for {rows:,} rows and {width - 1} predictors.",
         "Then read Results, Predict and Validation. Before pasting another table, clear the old one with Delete.",
@@ -69,7 +68,7 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, rows + 2), names.MARGIN, Values.of([["Your table"]]))
     sheet.put(area.last_row + 2, 1, "Google Sheets needs this line, to import the empty rows above it.", styles.NOTE)
     # The columns that are read hold no cell at all, since some programs take a styled, empty one for a zero.
-    band, always = sheet.book.register(Ref("Paste's status band"), Place(NAME, STATUS_ROW, 1, 1, right)), Literal(True)
+    band, always = sheet.area(STATUS_ROW, 1, 1, right), Literal(True)
     sheet.highlights += [
         (band, is_amiss(status), styles.WARNING),
         (band, always, styles.ALL_WELL),
@@ -80,16 +79,16 @@ def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
     sheet.least_widths |= dict.fromkeys(range(1, right + 1), 13)
     sheet.heights[STATUS_ROW], sheet.frozen = 21, (HEADER_ROW, 0)
     sheet.printed, sheet.selected = Place(NAME, 1, 1, 50, right), (HEADER_ROW, FIRST_COLUMN)
-    _data(sheet.book.sheets[DATA], fitted)
+    _data(sheet.book.sheets[DATA], model)
 
 
-def _data(sheet: Sheet, fitted: Fitted) -> None:
+def _data(sheet: Sheet, model: Model) -> None:
     heading(sheet, "Data", "The pasted table, read by position and tidied. To change it, change the Paste sheet.")
-    grid = Grid(sheet, HEADER_ROW, fitted.capacity)
+    grid = Grid(sheet, HEADER_ROW, model.capacity)
     row = grid.add("Row on Paste", HEADER_ROW + 1 + np.arange(grid.rows), styles.COUNTER, SOURCE_ROW).each
     cells = [
         grid.add(names.NAME[0, position], read(row, position + 1), styles.FORMULA, Ref(column.ref.key))
-        for position, column in enumerate(fitted.data.rows.columns.values())
+        for position, column in enumerate(model.data.rows.columns.values())
     ]
     raw = sheet.span(cells, names.RAW).each_row
     filled = COUNTA(*(INDEX(names.PASTED, row, position) for position in range(1, len(cells) + 1)))

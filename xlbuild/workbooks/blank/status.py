@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from xlbuild import names
-from xlbuild.families.family import Family
-from xlbuild.fitted import Fitted
+from xlbuild.families.model import NUMBER, Model
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import (
     ABS,
@@ -23,18 +22,18 @@ from xlbuild.formula.functions import (
     join,
     ones,
 )
-from xlbuild.layout.formats import DECIMAL, TINY
+from xlbuild.layout.formats import TINY
 from xlbuild.layout.frame import ALL_WELL, heading, show_status
 from xlbuild.layout.grid import Form
 from xlbuild.sheets import checks
 from xlbuild.sheets.audit import TYPED_OVER
 from xlbuild.sheets.checks.status import add_maximum_test
 from xlbuild.sheets.results import significance
-from xlbuild.sheets.switches import IN_USE, SWITCHES
+from xlbuild.sheets.switches import IN_USE, SWITCHED_OFF, SWITCHES
 from xlbuild.workbooks.blank import names as blank
 from xlbuild.workbooks.blank.paste import HAS_A_BLANK
 from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book, Sheet
+from xlbuild.xlsx.book import Block, Book, Role, Sheet
 
 NAME = checks.NAME
 # Below these a spreadsheet's MINVERSE is not good to six digits.
@@ -42,41 +41,45 @@ LEAST_VARIATION, LEAST_OWN_SHARE = 4e-5, 1e-9
 
 _MEND = "subtract a typical value, such as 2000 from a year, or switch it off on Results."
 _PROBLEM = Ref("what stands in the way")
-_ALWAYS_SHOWN = ("Paste", "Columns", "Data", "Newton", "Trials", "Guide")
-_WORDS = [style.name for style in (styles.STATUS, styles.HEADER, styles.LONG_HEADER, styles.INPUT)]
+_DECIDES = Role.PREREQUISITE
+# What else Ready is decided from, and so cannot wait for it.
+_PREREQUISITES = (
+    *(names.OUTCOME, names.DESIGN, IN_USE, SWITCHED_OFF, names.OBSERVATIONS, names.PARAMETERS, names.OUTCOME_COUNTS),
+    *(significance.MEANS, significance.SPREADS, significance.CORRELATIONS),
+)
 
 
-def describe(sheet: Sheet, fitted: Fitted, family: Family) -> None:
+def describe(sheet: Sheet, model: Model) -> None:
     heading(sheet, "Checks")
     form = Form(sheet, 3, value_column=2)
     checks.add_summary(form)
-    form.add("Can results be shown?", _PROBLEM.eq(""), styles.FORMULA, blank.READY)
-    checks.add_precision(form, fitted)
-    form.add("What stands in the way", _problem(form, family), styles.VERDICT.spilling(), _PROBLEM)
-    checks.add_identities(form, fitted, family)
-    add_maximum_test(form, fitted, family)
+    form.add("Can results be shown?", _PROBLEM.eq(""), styles.FORMULA, blank.READY, role=_DECIDES)
+    checks.add_precision(form, model)
+    form.add("What stands in the way", _problem(form, model), styles.VERDICT.spilling(), _PROBLEM, role=_DECIDES)
+    checks.add_identities(form, model)
+    add_maximum_test(form, model)
     sheet.least_widths |= {1: 56} | dict.fromkeys(range(2, 10), 15)
     show_status(sheet, columns=9, status=_status(sheet.book))
 
 
-def _problem(form: Form, family: Family) -> Expr:
-    count, in_use = family.width - 1, TRANSPOSE(IN_USE[:, 1:])
+def _problem(form: Form, model: Model) -> Expr:
+    count, in_use = model.width - 1, TRANSPOSE(IN_USE[:, 1:])
     spreads, means = TRANSPOSE(significance.SPREADS), TRANSPOSE(significance.MEANS)
     form.section("Does each predictor bring something of its own?")
     grid = form.grid(count)
-    labels = grid.add("Predictor", TRANSPOSE(names.TERM_NAMES[:, 1:]), styles.LABEL)
+    labels = grid.labels("Predictor", TRANSPOSE(names.TERM_NAMES[:, 1:]))
     variation = IFERROR(spreads / SQRT(spreads**2 + names.OBSERVATIONS * means**2), 0)
-    varies = grid.add("Spread over size", variation, styles.FORMULA.showing(DECIMAL))
+    varies = grid.add("Spread over size", variation, NUMBER, role=_DECIDES)
     shares: list[Expr] = [
         IFERROR(1 / INDEX(MINVERSE(significance.CORRELATIONS[:size, :size]), size, size), 0)
         for size in range(2, count + 1)
     ]
-    own = grid.stack("Share unexplained by those above", [Literal(1), *shares], styles.FORMULA.showing(DECIMAL))
+    own = grid.stack("Share unexplained by those above", [Literal(1), *shares], NUMBER, role=_DECIDES)
     sway = IFERROR(in_use * ABS(TRANSPOSE(names.NEWTON_COEFFICIENTS[:, 1:])) * spreads, 0)
-    sways = grid.add("Size of its last estimate", sway, styles.FORMULA.showing(TINY))
+    sways = grid.add("Size of its last estimate", sway, styles.FORMULA.showing(TINY), role=_DECIDES)
 
     def first(label: str, condition: Expr) -> Ref:
-        return form.add(label, IFERROR(INDEX(labels, MATCH(1, condition * 1, 0), 1), ""), styles.FORMULA)
+        return form.add(label, IFERROR(INDEX(labels, MATCH(1, condition * 1, 0), 1), ""), styles.FORMULA, role=_DECIDES)
 
     constant = first("The first that is constant", varies < LEAST_VARIATION)
     collinear = first("The first that is collinear", own * varies**2 < LEAST_OWN_SHARE)
@@ -141,18 +144,11 @@ def _status(book: Book) -> Expr:
     return IFERROR(message, "A formula is broken. Undo the last change.")
 
 
-def withhold(book: Book) -> None:
-    """Every figure waits for Ready, but for those that decide it."""
-    deciding = book.read_by([blank.READY.key])
-    verdicts = (names.AT_MAXIMUM.key, names.ALL_CHECKS_PASS.key)
-    for sheet in (sheet for name, sheet in book.sheets.items() if name not in _ALWAYS_SHOWN):
-        for position, block in enumerate(sheet.blocks):
-            is_label = block.style == styles.LABEL and block.place.column <= 2
-            if (
-                isinstance(block.content, Expr)
-                and block.key not in deciding
-                and block.style.name not in _WORDS
-                and not is_label
-            ):
-                gated = IF(blank.READY, block.content, False if block.key in verdicts else "")
-                sheet.blocks[position] = replace(block, content=gated)
+def withheld(block: Block) -> Block:
+    """A figure waits for Ready."""
+    if block.role is not Role.FIGURE or block.part_of in _PREREQUISITES or not isinstance(block.content, Expr):
+        return block
+    if blank.READY in block.reads:  # it repeats a formula that waits
+        return block
+    is_test = block.part_of in (names.AT_MAXIMUM, names.ALL_CHECKS_PASS)
+    return replace(block, content=IF(blank.READY, block.content, False if is_test else ""))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlbuild.families.family import Blocks, Family
+from xlbuild.families.model import Blocks, Model
 from xlbuild.formula import Ref
 from xlbuild.formula.functions import TRANSPOSE
 from xlbuild.layout.formats import format_for
@@ -10,14 +10,14 @@ from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Sheet
 
 
-def entry_format(family: Family) -> str:
-    diagonal = np.diag(family.fitted.estimate.information)
+def information_format(model: Model) -> str:
+    diagonal = np.diag(model.estimate.information)
     return format_for(diagonal) if diagonal.max() < 1e6 else "0.000E+00"
 
 
-def put_blocks(sheet: Sheet, row: int, column: int, blocks: Blocks, family: Family, name: Ref) -> Ref:
+def put_information(sheet: Sheet, row: int, column: int, blocks: Blocks, model: Model, name: Ref) -> Ref:
     """Shaded like a chessboard. A block beneath the diagonal mirrors the one above it."""
-    groups, number = family.groups, entry_format(family)
+    groups, number = model.groups, information_format(model)
     placed: dict[tuple[int, int], Ref] = {}
     for i, down in enumerate(groups):
         for j, across in enumerate(groups):

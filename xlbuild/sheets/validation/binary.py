@@ -1,0 +1,114 @@
+"""Validation of a binary model: its ROC curve, its cutoff and the Hosmer-Lemeshow test."""
+
+from collections.abc import Mapping
+
+from xlbuild import names
+from xlbuild.families.binary import BinaryModel
+from xlbuild.families.model import Model
+from xlbuild.formula import Expr, Ref
+from xlbuild.formula.functions import SUM, squared
+from xlbuild.layout.formats import DECIMAL
+from xlbuild.layout.frame import TIE
+from xlbuild.layout.grid import Form, Grid
+from xlbuild.sheets import ranks
+from xlbuild.sheets.quantiles import samples
+from xlbuild.sheets.validation import calibration, goodness
+from xlbuild.sheets.validation.accuracy import Measure, add_confusion, add_measures, classifying, confusion
+from xlbuild.sheets.validation.calibration import SHARE
+from xlbuild.xlsx import styles
+from xlbuild.xlsx.book import Axis, Chart, Series
+
+_AREAS = {"In the fit": names.AREA_UNDER_ROC, "Held out": names.HOLDOUT_AREA_UNDER_ROC}
+_HOLDOUT_P_VALUE = Ref("p-value of the holdout's groups")
+
+
+def add_sections(model: BinaryModel, form: Form, rows: Grid) -> Ref:
+    rocs, last = ranks.add_rocs(rows, model)
+    last = last.beside(ranks.GROUPS + 1, "The groups")
+    edges = ranks.add_edges(last, model)
+    held_out = {"AUC on the rows held out": names.HOLDOUT_AREA_UNDER_ROC}
+    add_measures(form, model, _ranking(model, rocs) + _classifying(model), held_out)
+    draw = form.room_for_charts()
+    if model.data.held is not None:
+        goodness.add_holdout_tests(form, model)
+        form.row += 1
+        test = _hosmer_lemeshow(calibration.HELD_OUT, names.HOLDOUT_HOSMER_LEMESHOW)
+        goodness.add_table(form, [test], "holdout_fit", _HOLDOUT_P_VALUE)
+    goodness.add_tests(form, model, _hosmer_lemeshow(calibration.IN_THE_FIT, names.HOSMER_LEMESHOW))
+    _confusion(form, model)
+    draw(_roc_chart(rocs), _calibration(form, model, edges, last))
+    return edges
+
+
+def headlines(model: BinaryModel) -> list[tuple[str, Ref, str]]:
+    coin = "A coin scores 0.5, and a perfect ranking 1."
+    if model.data.held is None:
+        return [("Area under the ROC curve", names.AREA_UNDER_ROC, coin)]
+    return [
+        ("AUC on the rows held out", names.HOLDOUT_AREA_UNDER_ROC, f"The area under the ROC curve. {coin}"),
+        ("AUC in the fit", names.AREA_UNDER_ROC, "The model saw these rows, which flatters it."),
+    ]
+
+
+def holdout_verdict(model: BinaryModel) -> Expr:
+    return goodness.holdout_verdict(model, _HOLDOUT_P_VALUE)
+
+
+def _hosmer_lemeshow(groups: calibration.Groups, name: Ref) -> goodness.Test:
+    question = "Do the probabilities come true, group by group?"
+    return goodness.Test("Hosmer-Lemeshow", groups.statistic, groups.degrees_of_freedom, question, name)
+
+
+def _ranking(model: Model, rocs: Mapping[str, ranks.Roc]) -> list[Measure]:
+    binned, accuracy = ("", "") if ranks.is_exact(model) else (" (binned)", " To about 0.0001.")
+    pair = f"The chance that an event is ranked above another row. A coin scores 0.5.{accuracy}"
+    gap = "The ROC curve's greatest distance from the coin's line."
+    return [
+        Measure(f"AUC{binned}", lambda part: rocs[part].area, DECIMAL, pair, _AREAS),
+        Measure(f"Gini{binned}", lambda part: 2 * _AREAS[part] - 1, DECIMAL, "2 × AUC − 1, so that a coin scores 0."),
+        Measure(f"KS{binned}", lambda part: rocs[part].largest_gap, DECIMAL, gap),
+    ]
+
+
+def _classifying(model: Model) -> list[Measure]:
+    def rate(name: str, level: int, among: tuple[int | slice, int | slice], meaning: str) -> Measure:
+        return Measure(name, lambda part: confusion(part)[level, level] / SUM(confusion(part)[among]), SHARE, meaning)
+
+    y, p, every = names.OUTCOME, names.PROBABILITIES, slice(None)
+    return classifying(
+        model,
+        y * (1 - p) ** 2 + (1 - y) * squared(p),
+        ", at the cutoff",
+        rate("Sensitivity", 1, (every, 1), "Of the events, the share that it predicts."),
+        rate("Specificity", 0, (every, 0), "Of the others, the share that it clears."),
+        rate("Precision", 1, (1, every), "Of the events that it predicts, the share that happen."),
+    )
+
+
+def _confusion(form: Form, model: Model) -> None:
+    form.section("Predicted against actual")
+    cell, event = form.sheet.book.address(names.CUTOFF), model.label(model.levels[1])
+    remark = f"Type another in {cell}. From it up, " + event + " is predicted."
+    form.add("Cutoff", names.CUTOFF, styles.FORMULA.showing("0.00%"), remark=remark)
+    p, cutoff = names.PROBABILITIES, names.CUTOFF - TIE
+    for part in samples(model):
+        add_confusion(form, model, part, [p < cutoff, p >= cutoff])
+
+
+def _calibration(form: Form, model: Model, edges: Ref, last: Grid) -> Chart:
+    """Its working goes beside the `last` table on Ranks."""
+    plot = last.beside(ranks.GROUPS, "The calibration chart")
+    series = [calibration.add_groups(form, calibration.IN_THE_FIT, edges, plot)]
+    if model.data.held is not None:
+        table = plot.beside(ranks.GROUPS + 1, "The groups held out")
+        edges = ranks.add_edges(table, model, calibration.HELD_OUT.part)
+        series.append(
+            calibration.add_groups(form, calibration.HELD_OUT, edges, table.beside(ranks.GROUPS, "Their chart"))
+        )
+    return calibration.chart_of(series)
+
+
+def _roc_chart(rocs: Mapping[str, ranks.Roc]) -> Chart:
+    series = [Series(part, roc.false_alarms, roc.hits, "line") for part, roc in rocs.items()]
+    coin = Series("A coin", series[0].x, series[0].x, "dashes")
+    return Chart("The ROC curve", Axis("1 − specificity", "0%", 0, 1), Axis("Sensitivity", "0%", 0, 1), [*series, coin])
