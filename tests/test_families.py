@@ -46,10 +46,6 @@ def built(model, tmp_path_factory):
     return path
 
 
-def test_each_family_has_both_halves():
-    assert list(FAMILIES) == list(FAMILIES)
-
-
 def test_derivatives_by_finite_differences(model):
     fitted = fit_recipe(make_recipe({"formula": "y ~ a + b", "model": model, "weights": "n"}), simulated(model))
     likelihood = replace(fitted.likelihood)

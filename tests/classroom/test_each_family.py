@@ -10,6 +10,7 @@ from support import Opened, loans
 
 from xlbuild.checking.lint import lint
 from xlbuild.classroom.course import open_course
+from xlbuild.classroom.worksheet.steps import filled_ranges
 from xlbuild.formula import Place
 
 MODELS = ["logit", "probit", "multinomial", "multinomial-probit", "ordered-logit", "ordered-probit"]
@@ -168,7 +169,7 @@ def test_a_row_dragged_too_short_costs_one_task(family, tmp_path):
     _, course = family
     pupil = Pupil(course / "keys" / "ab1.xlsx", tmp_path / "work.xlsx")
     for task in open_course(course).worksheet.tasks:
-        for place in (pupil.place(ref.key) for ref in task.filled):
+        for place in (pupil.place(ref.key) for ref in filled_ranges(task)):
             if place.rows == ROWS:
                 pupil.type(str(Place(place.sheet, END - 1, place.column, 2, place.columns)), None)
     assert lost(marked(course, pupil.save())) == {"predictors": "Not filled to the end"}

@@ -10,6 +10,7 @@ from xlbuild import names
 from xlbuild.classroom.course import open_course
 from xlbuild.classroom.worksheet.given import Given
 from xlbuild.formula import Ref, Values
+from xlbuild.xlsx.book import Sheet
 
 
 def test_levels_and_terms_that_look_like_the_workbooks_own_machinery(tmp_path):
@@ -39,12 +40,13 @@ def test_levels_and_terms_that_look_like_the_workbooks_own_machinery(tmp_path):
     ],
 )
 def test_a_wrong_formula_stops_the_class_before_it_is_begun(tmp_path, monkeypatch, capsys, block, complaint):
-    plain = Solved.plain
+    put = Sheet.put
 
-    def a_little_off(solved, expr):
-        return plain(solved, expr) * 1.0001 if expr is solved.block(block).content else plain(solved, expr)
+    def a_little_off(sheet, row, column, content, style, shape=(1, 1), name=None, *rest, **more):
+        content = content * 1.0001 if name and name.key == block.key else content
+        return put(sheet, row, column, content, style, shape, name, *rest, **more)
 
-    monkeypatch.setattr(Solved, "plain", a_little_off)
+    monkeypatch.setattr(Sheet, "put", a_little_off)
     assert run("class", CREDIT, "--rows", 60, "--seed", 1, "-o", tmp_path / "class") == 2
     assert complaint in capsys.readouterr().err
     assert not (tmp_path / "class").exists()
