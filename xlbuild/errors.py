@@ -1,11 +1,67 @@
-"""The one error that users see, and the wording that its messages share."""
+"""The errors that users see, and the wording that their messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Self
 
 
 class InputError(ValueError):
-    """Bad input. The message says what is wrong, where, and what to do."""
+    """Bad input. The message says what is wrong, where, and what to do, and the attributes say so to a program.
+
+    `row` is numbered as a spreadsheet shows it. `option` is the key that would answer it, and `values` those on offer.
+    """
+
+    kind = "input"
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        row: int | None = None,
+        column: str | None = None,
+        option: str | None = None,
+        values: Iterable[object] = (),
+    ) -> None:
+        super().__init__(message)
+        self.row, self.column, self.option = row, column, option
+        self.cures = [{option: value} for value in values] if option else []
+
+    def reworded(self, message: str) -> Self:
+        """The same error, for a caller that knows more about where it arose."""
+        self.args = (message,)
+        return self
+
+
+class FileError(InputError):
+    kind = "file"  # it is missing or damaged, or not what it should be
+
+
+class DataError(InputError):
+    kind = "data"  # a cell, a row or a column cannot be used as it is
+
+
+class ColumnNotFoundError(InputError):
+    kind = "column-not-found"
+
+
+class FormulaError(InputError):
+    kind = "formula"  # the model's, or a condition's
+
+
+class OptionError(InputError):
+    kind = "option"  # it is wrong, or it is needed and not given
+
+
+class EstimationError(InputError):
+    kind = "estimation"  # this model has no estimate on these data
+
+
+class LimitError(InputError):
+    kind = "limit"  # more than Excel or xlbuild holds
+
+
+class OutputError(InputError):
+    kind = "output"  # it cannot be written, or would replace somebody's work
 
 
 def quoted(value: object) -> str:
