@@ -9,9 +9,8 @@ import psutil
 import pytest
 from support import ROOT, Opened, loans, run
 
-from xlbuild import cli, examples
+from xlbuild import examples
 from xlbuild.checking.stored import read_stored
-from xlbuild.recipe import Recipe
 
 RECIPE = """format = 1
 data = "loans.csv"
@@ -68,10 +67,6 @@ def test_build_names_its_workbook_after_the_data():
     book = Opened(Path("loans-logit.xlsx"))
     assert book["TermNames"] == ["Constant", "region = East", "region = North", "region = Süd-West"]
     assert book["Observations"] == 100
-
-
-def test_every_flag_is_a_recipe_key():
-    assert set(cli.arguments.OPTIONS) <= set(Recipe.__struct_fields__)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

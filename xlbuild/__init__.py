@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 from xlbuild.errors import InputError
 
 if TYPE_CHECKING:
-    from xlbuild.api import Fit, fit, save_blank
+    from xlbuild.api import Fit, build, check, fit, grade, make_class, save_blank
 
-__all__ = ["Fit", "InputError", "__version__", "fit", "save_blank"]
+__all__ = ["Fit", "InputError", "__version__", "build", "check", "fit", "grade", "make_class", "save_blank"]
 __version__ = "0.4.0"
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that `xlbuild --help` does not wait for pandas.
-    if name in ("Fit", "fit", "save_blank"):
+    if name in __all__:
         from xlbuild import api
 
         return getattr(api, name)

@@ -1,11 +1,12 @@
-"""The Python API."""
+"""The Python API: all that the commands do, as functions that print nothing and return data."""
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,9 @@ from msgspec.structs import replace
 
 from xlbuild.design.cases import read_cases
 from xlbuild.design.predictors import design_matrix
-from xlbuild.errors import InputError
+from xlbuild.errors import OptionError
 from xlbuild.fitted import Fitted, fit_recipe
+from xlbuild.progress import Report, silent
 from xlbuild.reading.files import open_frame, open_source
 from xlbuild.recipe import make_recipe, recipe_for
 from xlbuild.selection import backward
@@ -23,8 +25,15 @@ from xlbuild.sheets.results import AFTER_SELECTION
 from xlbuild.workbooks.fitted import describe
 from xlbuild.workbooks.tables import Tables
 from xlbuild.xlsx.book import Book
-from xlbuild.xlsx.destination import replacing
+from xlbuild.xlsx.destination import drafting, require_replaceable
 from xlbuild.xlsx.package import Progress, write
+
+if TYPE_CHECKING:  # each is imported by the function that needs it, so that a fit does not wait for it
+    from xlbuild.checking import Findings
+    from xlbuild.classroom.grading import Grades
+    from xlbuild.classroom.handout import Handout
+
+HEAVY_FILE = 20e6  # bytes
 
 PathLike = str | os.PathLike[str]
 
@@ -107,7 +116,7 @@ class Fit:
         """
         recipe = self._fitted.recipe
         if (output := recipe.output if output is None else output) is None:
-            raise InputError('Give the workbook a name, as in save("model.xlsx").')
+            raise OptionError('Give the workbook a name, as in save("model.xlsx").', option="output")
         book = describe(self._fitted)
         self._notes = list(filter(None, [left_out_note(recipe, book.sheets)]))
         _save(book, output, recipe.inputs, force or recipe.force, progress)
@@ -149,13 +158,80 @@ def fit(data: pd.DataFrame | PathLike, formula: str | None = None, **options: An
     The options are a recipe's keys, such as `event="bad"` or `reference={"rank": 4}`.
     """
     if isinstance(data, str) and "~" in data and not isinstance(formula, str | None):
-        raise InputError('The data comes first, as in xlbuild.fit(loans, "default ~ age").')
+        raise OptionError('The data comes first, as in xlbuild.fit(loans, "default ~ age").')
     options["formula"] = formula
     if isinstance(data, pd.DataFrame):
         return Fit(fit_recipe(make_recipe(options), data))
     if not isinstance(data, str | os.PathLike):
-        raise InputError(f"The data must be a pandas DataFrame or a file's path, not {type(data).__name__}.")
+        raise OptionError(f"The data must be a pandas DataFrame or a file's path, not {type(data).__name__}.")
     return Fit(fit_recipe(recipe_for(Path(data), options)))
+
+
+@dataclass(frozen=True)
+class Built:
+    fit: Fit
+    path: Path
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join([str(self.fit), "", *self.notes, f"Wrote {self.path}"])
+
+
+def build(path: PathLike, formula: str | None = None, *, progress: Report = silent, **options: Any) -> Built:
+    """Fit a data file or a recipe as `fit` does, and save the workbook, by default as DATA-MODEL.xlsx."""
+    path = Path(path)
+    recipe = recipe_for(path, options | {"formula": formula})
+    output = Path(recipe.output or f"{path.stem}-{recipe.model}.xlsx")
+    require_replaceable(output, [path, *recipe.inputs], recipe.force)  # before the work, not after
+    progress("Reading and fitting", None)
+    result = Fit(fit_recipe(recipe))
+    progress("Calculating the sheets", None)
+    result.save(output, progress=lambda share: progress("Writing", share))
+    size = output.stat().st_size
+    advice = f"The workbook takes {size / 1e6:.0f} MB. With --sheets none it would be smaller, and quicker to edit."
+    return Built(result, output, [advice] if size > HEAVY_FILE and recipe.sheets is None else [])
+
+
+def check(path: PathLike, engine: str = "ironcalc", *, progress: Report = silent) -> "Findings":
+    """Recalculate a workbook, compare it with its stored values and with Python, and lint it for Excel."""
+    from xlbuild.checking import check_workbook
+
+    progress(f"Recalculating in {engine}", None)
+    return check_workbook(Path(path), engine)
+
+
+def make_class(
+    path: PathLike,
+    formula: str | None = None,
+    *,
+    roster: PathLike | None = None,
+    output: PathLike = "class",
+    add: bool = False,
+    progress: Report = silent,
+    **options: Any,
+) -> "Handout":
+    """Write a worksheet and a key for each student, from a recipe, or from a data file and a formula."""
+    from xlbuild.classroom.handout import hand_out
+
+    recipe = recipe_for(Path(path), options | {"formula": formula})
+    return hand_out(recipe, None if roster is None else Path(roster), Path(output), progress, add)
+
+
+def grade(
+    folder: PathLike,
+    submissions: PathLike,
+    *,
+    output: PathLike = "marks",
+    gradebook: PathLike | None = None,
+    assignment: str | None = None,
+    force: bool = False,
+    progress: Report = silent,
+) -> "Grades":
+    """Mark the submissions to the class in `folder`, and write grades, feedback and a gradebook."""
+    from xlbuild.classroom.grading import Request, grade_class
+
+    site_file = None if gradebook is None else Path(gradebook)
+    return grade_class(Request(Path(folder), Path(submissions), Path(output), site_file, assignment, force), progress)
 
 
 def save_blank(
@@ -171,5 +247,6 @@ def _save(book: Book, output: PathLike | IO[bytes], inputs: list[Path], force: b
     if not isinstance(output, str | os.PathLike):
         write(book, output, progress)
         return
-    with replacing(Path(output), inputs, force) as file:
+    require_replaceable(Path(output), inputs, force)
+    with drafting(Path(output)) as file:
         write(book, file, progress)

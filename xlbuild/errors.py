@@ -64,6 +64,10 @@ class OutputError(InputError):
     kind = "output"  # it cannot be written, or would replace somebody's work
 
 
+def unless_forced(message: str) -> OutputError:
+    return OutputError(message, option="force", values=[True])
+
+
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
     if isinstance(value, bool):
@@ -85,9 +89,15 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
+def nearest(wrong: object, choices: Iterable[object]) -> list[object]:
+    """The one choice that is near, if any is."""
+    by_spelling = {str(choice).casefold(): choice for choice in choices}
+    return [by_spelling[each] for each in get_close_matches(str(wrong).casefold(), by_spelling, n=1)]
+
+
 def suggestion(wrong: object, choices: Iterable[object]) -> str:
     """The nearest valid choice, or all of them when none is near."""
-    by_spelling = {str(choice).casefold(): quoted(choice) for choice in choices}
-    if nearest := get_close_matches(str(wrong).casefold(), by_spelling, n=1):
-        return f"Did you mean {by_spelling[nearest[0]]}?"
-    return f"Choose from {listed(by_spelling.values(), 'or', most=25)}."
+    distinct = {str(choice).casefold(): choice for choice in choices}.values()
+    if near := nearest(wrong, distinct):
+        return f"Did you mean {quoted(near[0])}?"
+    return f"Choose from {listed(map(quoted, distinct), 'or', most=25)}."

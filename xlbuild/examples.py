@@ -4,7 +4,9 @@ import tomllib
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-from xlbuild.errors import InputError, quoted, suggestion
+from xlbuild.errors import OptionError, OutputError, quoted, suggestion, unless_forced
+
+DEFAULT = "credit-scoring"
 
 
 def recipes() -> dict[str, Path]:
@@ -13,17 +15,17 @@ def recipes() -> dict[str, Path]:
 
 def recipe_path(name: str) -> Path:
     if name not in (known := recipes()):
-        raise InputError(f"There is no example {quoted(name)}. {suggestion(name, known)}")
+        raise OptionError(f"There is no example {quoted(name)}. {suggestion(name, known)}")
     return known[name]
 
 
-def title_of(recipe: Path) -> str:
-    return str(tomllib.loads(recipe.read_text(encoding="utf-8"))["title"])
+def titles() -> dict[str, str]:
+    return {name: tomllib.loads(path.read_text(encoding="utf-8"))["title"] for name, path in recipes().items()}
 
 
-def copy_example(name: str, folder: Path, force: bool) -> Path:
+def copy_example(name: str, folder: Path | None = None, force: bool = False) -> Path:
     """Returns the copy of the recipe."""
-    recipe = recipe_path(name)
+    recipe, folder = recipe_path(name), folder or Path(name)
     text = recipe.read_text(encoding="utf-8")
     data = PurePosixPath(tomllib.loads(text)["data"])
     beside = (path for path in (recipe.parent / data.parent).iterdir() if path.is_file() and path.suffix != ".toml")
@@ -32,10 +34,10 @@ def copy_example(name: str, folder: Path, force: bool) -> Path:
     try:
         for path, content in copies.items():
             if not force and path.exists() and path.read_bytes() != content:
-                raise InputError(f"{path} exists and differs. Choose another folder, or replace it with --force.")
+                raise unless_forced(f"{path} exists and differs. Choose another folder, or replace it with --force.")
         folder.mkdir(parents=True, exist_ok=True)
         for path, content in copies.items():
             path.write_bytes(content)
     except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+        raise OutputError(f"Cannot write to {folder}: {error.strerror}.") from error
     return folder / recipe.name

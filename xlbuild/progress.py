@@ -10,11 +10,15 @@ PATIENCE = 1.0  # seconds
 Report = Callable[[str, float | None], None]
 
 
+def silent(stage: str, share: float | None) -> None:
+    """The report of a caller who wants none."""
+
+
 @contextmanager
 def reporting() -> Iterator[Report]:
     """Gives a function to call with the stage and, if it is known, the share of it that is done."""
     if not sys.stderr.isatty():
-        yield lambda stage, share: None
+        yield silent
         return
     from rich.console import Console
     from rich.progress import Progress
@@ -24,7 +28,7 @@ def reporting() -> Iterator[Report]:
     timer = Timer(PATIENCE, bar.start)
     timer.start()
     try:
-        yield lambda stage, share: bar.update(task, description=stage, completed=share, total=share and 1)
+        yield lambda stage, share: bar.update(task, description=stage, completed=share, total=1 if share else share)
     finally:
         timer.cancel()
         timer.join()

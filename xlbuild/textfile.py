@@ -5,9 +5,7 @@ import hashlib
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from xlbuild.errors import InputError
+from xlbuild.errors import FileError, LimitError
 
 LARGEST = 2_000_000_000  # bytes, on disk or unpacked
 
@@ -15,12 +13,12 @@ LARGEST = 2_000_000_000  # bytes, on disk or unpacked
 def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > LARGEST:
-            raise InputError(f"{path.name} is larger than the limit of {LARGEST / 1e9:g} GB.")
+            raise LimitError(f"{path.name} is larger than the limit of {LARGEST / 1e9:g} GB.")
         return path.read_bytes()
     except FileNotFoundError as error:
-        raise InputError(f"There is no file {path}. Check its name and folder.") from error
+        raise FileError(f"There is no file {path}. Check its name and folder.") from error
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise FileError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def digest(data: bytes) -> str:
@@ -28,17 +26,20 @@ def digest(data: bytes) -> str:
 
 
 def encoding_of(data: bytes, name: str, given: str | None = None) -> str:
+    from charset_normalizer import from_bytes  # --help need not wait for it
+
     if given:
         try:
             data.decode(given)
         except (LookupError, ValueError) as error:
-            raise InputError(f"{name} cannot be read with --encoding {given}: {error}.") from error
+            raise FileError(f"{name} cannot be read with --encoding {given}: {error}.", option="encoding") from error
         return codecs.lookup(given).name.replace("utf-8-sig", "utf-8").replace("utf-8", "utf_8_sig")
     found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if found is None:
-        raise InputError(
+        message = (
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or for data give its --encoding."
         )
+        raise FileError(message, option="encoding")
     return found.encoding.replace("utf_8", "utf_8_sig")
 
 

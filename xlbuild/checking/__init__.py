@@ -9,11 +9,11 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from xlbuild import names
-from xlbuild.checking.engines import Reader, recalculated
+from xlbuild.checking.engines import ENGINES, Reader, recalculated
 from xlbuild.checking.lint import lint
 from xlbuild.checking.rounding import COARSEST_PRECISION, stale_cells
 from xlbuild.checking.stored import StoredBook, positions, read_stored
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import FileError, InputError, OptionError, quoted, suggestion
 from xlbuild.formula import Place, Ref, Scalar
 from xlbuild.reading.spreadsheet import require_sane_size
 from xlbuild.sheets import checks
@@ -46,11 +46,15 @@ class Findings:
         lines += [f"{each.subject:<42}{each.count:>10,}{len(each.faults):>10,}" for each in self.findings]
         for each in (each for each in self.findings if each.faults):
             lines += ["", f"{each.subject}:", *(f"  {fault}" for fault in each.faults[:MOST_NAMED])]
-            lines += [f"  and {len(each.faults) - MOST_NAMED:,} more"] * (len(each.faults) > MOST_NAMED)
+            if others := each.faults[MOST_NAMED:]:
+                lines.append(f"  and {len(others):,} more")
         return "\n".join([*lines, "", "Passed." if self.passed else "Failed."])
 
 
 def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
+    if engine not in ENGINES:
+        message = f"There is no engine {quoted(engine)}. {suggestion(engine, ENGINES)}"
+        raise OptionError(message, option="engine", values=ENGINES)
     try:
         require_sane_size(read_bytes(path), path.name)
         book = read_stored(path)
@@ -58,10 +62,10 @@ def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
     except InputError:
         raise
     except (BadZipFile, KeyError, IndexError, ParseError, ValueError, zlib.error) as error:
-        raise InputError(f"{path.name} is not an .xlsx workbook, or it is damaged.") from error
+        raise FileError(f"{path.name} is not an .xlsx workbook, or it is damaged.") from error
     is_blank = book.named(PASTE_AREA.key) is not None  # Python has no figures for data that it never saw
     if not is_blank and (agreement is None or agreement.sheet not in book.sheets):
-        raise InputError(f"{path.name} has no Checks sheet with Python's figures. Give a workbook that xlbuild wrote.")
+        raise FileError(f"{path.name} has no Checks sheet with Python's figures. Give a workbook that xlbuild wrote.")
     rules = Finding("Formulas and cells against Excel's rules", sum(len(s.values) for s in sheets), list(lint(book)))
     try:
         read = recalculated(path, engine)
@@ -70,23 +74,14 @@ def check_workbook(path: Path, engine: str = "ironcalc") -> Findings:
             raise
         return Findings(f"{path.name}, which {engine} could not open", [rules])
     stated = _value_of(names.PRECISION, book, read)
-    precision = (
-        min(max(stated, FINEST_PRECISION), COARSEST_PRECISION) if isinstance(stated, float) else FINEST_PRECISION
-    )
+    precision = min(max(stated if isinstance(stated, float) else 0, FINEST_PRECISION), COARSEST_PRECISION)
     stale = stale_cells(book, read, precision, partial(recalculated, path, engine))
-    return Findings(
-        f"{path.name}, recalculated in {engine}, to a relative {precision:g}",
-        [
-            Finding("Formulas against their stored values", sum(len(s.calculated) for s in sheets), stale),
-            *(
-                [Finding("Results against Python's", agreement.rows, list(_unlike_python(agreement, book, read)))]
-                if agreement
-                else []
-            ),
-            Finding("The workbook's own checks", 1, list(_failed_checks(book, read))),
-            rules,
-        ],
-    )
+    findings = [Finding("Formulas against their stored values", sum(len(s.calculated) for s in sheets), stale)]
+    if agreement:
+        unlike = list(_unlike_python(agreement, book, read))
+        findings.append(Finding("Results against Python's", agreement.rows, unlike))
+    findings += [Finding("The workbook's own checks", 1, list(_failed_checks(book, read))), rules]
+    return Findings(f"{path.name}, recalculated in {engine}, to a relative {precision:g}", findings)
 
 
 def _value_of(name: Ref, book: StoredBook, read: Reader) -> Scalar:

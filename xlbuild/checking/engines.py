@@ -13,7 +13,7 @@ import ironcalc
 from openpyxl.utils import coordinate_to_tuple
 
 from xlbuild.checking.stored import Error, contents, is_within, read_stored
-from xlbuild.errors import InputError
+from xlbuild.errors import FileError, OptionError
 from xlbuild.formula import Place, Scalar
 
 Reader = Callable[[str, int, int], Scalar]  # sheet, row, column
@@ -60,7 +60,8 @@ def with_ironcalc(path: Path) -> Reader:
     try:
         model = ironcalc.load_from_xlsx(str(path))
     except (ironcalc.WorkbookError, UnicodeEncodeError) as error:
-        raise InputError(f"ironcalc cannot open the workbook: {error}. Try --engine libreoffice.") from error
+        message = f"ironcalc cannot open the workbook: {error}. Try --engine libreoffice."
+        raise FileError(message, option="engine", values=["libreoffice"]) from error
     model.evaluate()
     return ironcalc_reader(model)
 
@@ -106,11 +107,12 @@ def with_gnumeric(path: Path) -> Reader:
 def _run(name: str, programs: tuple[str, ...], arguments: list[str], result: Path) -> Path:
     program = next(filter(None, map(shutil.which, programs)), None)
     if program is None:
-        raise InputError(f"{name} is not installed, or not on the PATH. Install it, or use --engine ironcalc.")
+        message = f"{name} is not installed, or not on the PATH. Install it, or use --engine ironcalc."
+        raise OptionError(message, option="engine", values=["ironcalc"])
     scratch = os.environ | {"TMPDIR": str(result.parent.resolve())}  # so that a stopped run leaves nothing elsewhere
     finished = subprocess.run([program, *arguments], capture_output=True, errors="replace", check=False, env=scratch)
     if not result.exists():
-        raise InputError(f"{name} could not recalculate the workbook: {finished.stderr.strip()[-200:]}")
+        raise FileError(f"{name} could not recalculate the workbook: {finished.stderr.strip()[-200:]}")
     return result
 
 

@@ -12,7 +12,7 @@ from xlbuild.classroom.prepared import population_of
 from xlbuild.classroom.samples.single_file import Pool
 from xlbuild.classroom.saving import as_json, save
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.errors import InputError
+from xlbuild.errors import FileError, InputError
 from xlbuild.textfile import digest, read_bytes
 
 
@@ -37,7 +37,7 @@ def stored_class(folder: Path) -> tuple[Manifest, bytes]:
             save(folder / NAME, as_json(manifest))
         return manifest, table
     if not has_table(folder, manifest):
-        raise InputError(
+        raise FileError(
             f"{folder / TABLE} is lost, or has changed since the worksheets were made. Restore it from a copy, or run "
             "the same class command again."
         )

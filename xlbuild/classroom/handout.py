@@ -18,7 +18,17 @@ from xlbuild.classroom.samples.single_file import ALPHABET, find_core, pool_rows
 from xlbuild.classroom.saving import as_json, packed, save, set_aside
 from xlbuild.classroom.workers import JOBS_WORTH_A_WORKER, Failure, Limits, in_workers
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import (
+    DataError,
+    FormulaError,
+    LimitError,
+    OptionError,
+    OutputError,
+    counted,
+    listed,
+    quoted,
+    unless_forced,
+)
 from xlbuild.fitted import fit_recipe
 from xlbuild.progress import Report
 from xlbuild.reading import stored
@@ -35,12 +45,43 @@ File = tuple[str, Student]  # its folder, and whose it is
 
 @dataclass(frozen=True)
 class Handout:
-    manifest: Manifest
-    written: list[File]  # for the first time
-    renewed: list[File]  # in place of an older release's
+    folder: Path
+    mode: str
+    rows: int  # of each sample
+    seed: int
+    tasks: dict[str, float]  # with their points
+    written: list[Path]  # for the first time
+    renewed: list[Path]  # in place of an older release's
     outdated: list[Path]  # an older release's, which were left because they had been edited
     copies: list[Path]  # of the edited files of a class that was replaced
     notes: list[str]  # on how the data was read, for a new class
+
+    def __str__(self) -> str:
+        lines = list(self.notes)
+        if self.written or not self.renewed:
+            facts = f"{self.mode} mode, {counted(self.rows, 'row')} each, out of {sum(self.tasks.values()):g} points"
+            lines.append(f"Wrote {_tally(self.written)}: {facts}.")
+        if self.renewed:
+            lines.append(
+                f"Renewed {_tally(self.renewed)} that an older xlbuild wrote, with the same samples. "
+                "Files that were already handed out are still marked."
+            )
+        if self.outdated:
+            lines.append(
+                "An older xlbuild wrote these, but they were changed, so they are left. "
+                "To renew one, move it away first:"
+            )
+            lines += [f"  {path}" for path in self.outdated]
+        if self.copies:
+            lines.append("Files of the replaced class had been edited. They are kept as:")
+            lines += [f"  {path}" for path in self.copies]
+        lines.append(f"Hand out only what is in {self.folder / STUDENTS}. Keep the rest private: marking needs it.")
+        return "\n".join([*lines, f'Then run: xlbuild grade "{self.folder}" SUBMISSIONS'])
+
+
+def _tally(paths: Sequence[Path]) -> str:
+    keys = sum(path.parent.name == KEYS for path in paths)
+    return f"{counted(len(paths) - keys, 'worksheet')} and {counted(keys, 'key')}"
 
 
 class _Plan(NamedTuple):
@@ -57,7 +98,7 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     `adding` says that the roster may hold none but new students.
     """
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give a folder for the class.")
+        raise OutputError(f"{folder} is a file. Give a folder for the class.", option="output")
     site, listed_students = read_roster(roster) if roster else (None, [Student("")])
     earlier = read_manifest(folder) if adding or (folder / folders.NAME).exists() else None
     report("Reading and fitting", None)
@@ -89,7 +130,7 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     copy, data = folder / manifest.data, read_bytes(recipe.inputs[0])
     for path, content in {copy: data, folder / folders.TABLE: table}.items():
         if path.exists() and not earlier and not recipe.force and read_bytes(path) != content:
-            raise InputError(f"{path} exists, and xlbuild did not write it. Choose another folder.")
+            raise OutputError(f"{path} exists, and xlbuild did not write it. Choose another folder.", option="output")
     copies = [set_aside(path, folder) for path in stale if path.is_file() and not checksum.is_intact(path)]
     for path in stale:
         path.unlink(missing_ok=True)
@@ -98,18 +139,15 @@ def hand_out(recipe: Recipe, roster: Path | None, folder: Path, report: Report, 
     save(folder / folders.TABLE, table)
     save(folder / folders.NAME, as_json(manifest))
     save(folder / KEYS / _WARNING, _WARNING_TEXT)
-    written, renewed, outdated = [], [], []
-    for file in _files(manifest):
-        if not (path := _path(folder, file)).exists():
-            written.append(file)
-        elif checksum.is_current(path):
-            continue
-        elif checksum.is_intact(path):
-            renewed.append(file)
-        else:
-            outdated.append(path)
-    _write(folder, worksheet, written + renewed, report)
-    return Handout(manifest, written, renewed, outdated, copies, notes)
+    files = _files(folder, manifest)
+    written = [path for path in files if not path.exists()]
+    older = [path for path in files if path.exists() and not checksum.is_current(path)]
+    renewed = [path for path in older if checksum.is_intact(path)]
+    outdated = [path for path in older if path not in renewed]
+    _write(folder, worksheet, {path: files[path] for path in written + renewed}, report)
+    return Handout(
+        folder, recipe.mode, manifest.rows, manifest.seed, manifest.tasks, written, renewed, outdated, copies, notes
+    )
 
 
 def _continues(earlier: Manifest, recipe: Recipe, folder: Path) -> bool:
@@ -128,16 +166,18 @@ def _new_class(recipe: Recipe, seed: int | None, has_roster: bool) -> tuple[Mani
     """Its manifest, with no students or tasks yet, its table, and the notes on how that was read."""
     prepared = fit_recipe(whole_recipe(settings_of(recipe), recipe.data)).data
     if not prepared.case_inputs.columns:
-        raise InputError("A worksheet needs a model with at least one predictor.")
+        raise FormulaError("A worksheet needs a model with at least one predictor.")
     usable = len(prepared.rows)
     rows = recipe.rows or min(usable // 2, LARGEST_SAMPLE)
     if rows > LARGEST_SAMPLE:
-        raise InputError(f"A sample has at most {LARGEST_SAMPLE:,} rows, not {rows:,}. Give fewer with --rows.")
+        message = f"A sample has at most {LARGEST_SAMPLE:,} rows, not {rows:,}. Give fewer with --rows."
+        raise LimitError(message, option="rows", values=[min(usable // 2, LARGEST_SAMPLE)])
     if rows > usable - has_roster:
-        raise InputError(
+        message = (
             f"{prepared.rows.source} has {usable:,} usable rows, too few to draw samples "
             f"of {rows:,}. Give fewer with --rows, such as {usable // 2}."
         )
+        raise OptionError(message, option="rows", values=[usable // 2])
     assert prepared.table.sha256
     table = stored.as_bytes(prepared_table(prepared))
     manifest = Manifest(
@@ -151,16 +191,17 @@ def _new_class(recipe: Recipe, seed: int | None, has_roster: bool) -> tuple[Mani
     )
     if recipe.single_file:
         population = population_of(manifest, table)
-        manifest = replace(manifest, core=(core := find_core(population)), pool=pool_rows(population, core))
+        core = find_core(population)
+        manifest = replace(manifest, core=core, pool=pool_rows(population, core))
     return manifest, table, prepared.notes
 
 
 def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, force: bool, adding: bool) -> list[Path]:
     """Those of another class, which only `force` may remove."""
     if earlier is None:
-        taken = [path for file in _files(manifest) if (path := _path(folder, file)).exists()]
+        taken = [path for path in _files(folder, manifest) if path.exists()]
         if taken and not force:
-            raise InputError(
+            raise unless_forced(
                 f"{taken[0]} exists, but {folder} has no manifest. Choose another folder, or give --force."
             )
         return taken
@@ -168,19 +209,21 @@ def _stale_files(folder: Path, manifest: Manifest, earlier: Manifest | None, for
     differences = [key for key in sorted(keys) if manifest.recipe.get(key) != earlier.recipe.get(key)]
     fields = {"seed": "seed", "rows": "rows", "sha256": "data", "tasks": "tasks"}
     differences += [word for field, word in fields.items() if getattr(manifest, field) != getattr(earlier, field)]
-    differences += ["roster"] * (not manifest.core and bool(manifest.roster) != bool(earlier.roster))
+    if not manifest.core and bool(manifest.roster) != bool(earlier.roster):
+        differences.append("roster")
     if differences and not force:
-        raise InputError(
+        raise unless_forced(
             f"{folder} holds a class that differs in its {listed(differences)}. Choose another folder, or replace it "
             "with --force, after which files that were already handed out can no longer be marked."
         )
     is_another = bool(differences) or not (adding or _shares_students(earlier, manifest))
     if is_another and not force:
-        raise InputError(
+        message = (
             f"The roster shares no student with the class in {folder}, so it may be another class's. Choose another "
             "folder for it. If these are late students of this class, give --add."
         )
-    return list(dict.fromkeys(_path(folder, file) for file in _files(earlier) + _files(manifest))) if is_another else []
+        raise OutputError(message, option="add", values=[True])
+    return list(_files(folder, earlier) | _files(folder, manifest)) if is_another else []
 
 
 def _shares_students(earlier: Manifest, manifest: Manifest) -> bool:
@@ -197,11 +240,11 @@ def _joined(earlier: Manifest, manifest: Manifest) -> list[Student]:
     for student in manifest.students:
         known = students.get(student.stem.casefold())
         if known and known.id.casefold() != student.id.casefold():
-            raise InputError(f"The IDs {quoted(known.id)} and {quoted(student.id)} would make the same file name.")
-        if known := known or by_site.get(student.site_id):
-            aliases = [
-                each for each in dict.fromkeys([*known.aliases, student.id, *student.aliases]) if each != known.id
-            ]
+            raise DataError(f"The IDs {quoted(known.id)} and {quoted(student.id)} would make the same file name.")
+        known = known or by_site.get(student.site_id)
+        if known:
+            ids = dict.fromkeys([*known.aliases, student.id, *student.aliases])
+            aliases = [each for each in ids if each != known.id]
             site_id = student.site_id or known.site_id
             student = replace(known, name=student.name or known.name, site_id=site_id, aliases=aliases)
         students[student.stem.casefold()] = student
@@ -213,28 +256,24 @@ def _drawn(student: Student, worksheet: Worksheet) -> Student:
         draw, case_draw = worksheet.population.first_fit(student.id)
         return replace(student, draw=draw, case_draw=case_draw)
     if not (student.id.isascii() and set(student.id.upper()) <= set(ALPHABET)):
-        raise InputError(
-            f"With --single-file an ID has only A to Z, digits and @._-+/, and {quoted(student.id)} has more."
-        )
+        message = f"With --single-file an ID has only A to Z, digits and @._-+/, and {quoted(student.id)} has more."
+        raise DataError(message, option="single_file", values=[False])
     return student
 
 
-def _files(manifest: Manifest) -> list[File]:
+def _files(folder: Path, manifest: Manifest) -> dict[Path, File]:
     worksheets = [Student("")] if manifest.core else manifest.students
-    return [(STUDENTS, student) for student in worksheets] + [(KEYS, student) for student in manifest.students]
+    files = [(STUDENTS, student) for student in worksheets] + [(KEYS, student) for student in manifest.students]
+    return {folder / sub / Path(f"{each.stem or SHARED_STEM}.xlsx").name: (sub, each) for sub, each in files}
 
 
-def _path(folder: Path, file: File) -> Path:
-    subfolder, student = file
-    return folder / subfolder / Path(f"{student.stem or SHARED_STEM}.xlsx").name
-
-
-def _write(folder: Path, worksheet: Worksheet, files: Sequence[File], report: Report) -> None:
+def _write(folder: Path, worksheet: Worksheet, wanted: dict[Path, File], report: Report) -> None:
     """No worksheet is saved until every key has been made, and so found right.
 
     Workers save nothing, since one that is stopped would leave its draft behind.
     """
-    files = sorted(files, key=lambda file: file[0] != KEYS)
+    paths = sorted(wanted, key=lambda path: path.parent.name != KEYS)
+    files = [wanted[path] for path in paths]
     results: Iterator[tuple[int, bytes | Failure]]
     if len(files) <= 2 * JOBS_WORTH_A_WORKER:
         results = enumerate(_made(worksheet, file) for file in files)
@@ -245,9 +284,9 @@ def _write(folder: Path, worksheet: Worksheet, files: Sequence[File], report: Re
     for position, result in results:
         ready[position] = result
         while done in ready:
-            path, made = _path(folder, files[done]), ready.pop(done)
+            path, made = paths[done], ready.pop(done)
             if isinstance(made, Failure):
-                raise InputError(f"{path} was not written: {made.reason}. Run this again.")
+                raise OutputError(f"{path} was not written: {made.reason}. Run this again.")
             save(path, made)
             done += 1
             report("Writing", done / len(files))

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from xlbuild.errors import InputError
+from xlbuild.errors import FileError
 from xlbuild.textfile import read_bytes
 
 FORMAT = 3
@@ -55,11 +55,11 @@ class _Versioned(msgspec.Struct):
 def read_manifest(folder: Path) -> Manifest:
     path = folder / NAME
     if not path.is_file():
-        raise InputError(f"{folder} is not a class folder: it has no {NAME}. Give the folder that xlbuild class wrote.")
+        raise FileError(f"{folder} is not a class folder: it has no {NAME}. Give the folder that xlbuild class wrote.")
     data = read_bytes(path)
     try:
         if (version := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
-            raise InputError(f"{path} has format {version}, and this xlbuild reads up to {FORMAT}. Upgrade xlbuild.")
+            raise FileError(f"{path} has format {version}, and this xlbuild reads up to {FORMAT}. Upgrade xlbuild.")
         return msgspec.json.decode(data, type=Manifest)
     except msgspec.DecodeError as error:
-        raise InputError(f"{path} is damaged: {error}. Restore it from a copy.") from error
+        raise FileError(f"{path} is damaged: {error}. Restore it from a copy.") from error

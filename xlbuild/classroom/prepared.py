@@ -8,32 +8,24 @@ import msgspec
 from xlbuild.classroom.manifest import Manifest
 from xlbuild.classroom.samples.population import Population
 from xlbuild.design.prepared_data import PreparedData
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import OptionError, quoted
 from xlbuild.fitted import fit_recipe
 from xlbuild.formula.values import as_text
 from xlbuild.reading import stored
 from xlbuild.reading.table import Table
-from xlbuild.recipe import Recipe, make_recipe
-
-# What a recipe says of its file. All of that has been done to the prepared table.
-_READING = ("tab", "decimal", "encoding", "skip", "missing", "exact", "where", "id")
-# All else that bears on a worksheet, but for the data, rows, seed and tasks that the manifest holds itself.
-_MODEL = (
-    *("formula", "model", "event", "base", "order", "weights", "trials", "reference", "merge"),
-    *("title", "source", "event_name", "case_name", "verdicts", "labels", "significance", "mode", "single_file"),
-)
+from xlbuild.recipe import OPTIONS, OTHER, READING, Recipe, Topic, make_recipe
 
 
 def settings_of(recipe: Recipe) -> dict[str, object]:
-    """As the manifest holds them. It holds no path, which need not be text."""
+    """As the manifest holds them. It holds no path, which need not be text, and has the rows, seed and tasks apart."""
     given = msgspec.to_builtins(recipe)
-    settings = {key: given[key] for key in (*_MODEL, *_READING) if key in given}
+    keys = [key for topic in Topic if topic is not OTHER for key in given if OPTIONS[key].topic is topic]
+    settings = {key: given[key] for key in keys}
     try:
         return msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, object])
     except UnicodeEncodeError as error:
-        raise InputError(
-            f"{quoted(error.object)} is not text in UTF-8. Type it again, or put it in a recipe."
-        ) from error
+        message = f"{quoted(error.object)} is not text in UTF-8. Type it again, or put it in a recipe."
+        raise OptionError(message) from error
 
 
 def whole_recipe(settings: Mapping[str, object], data: Path | str | None) -> Recipe:
@@ -49,6 +41,7 @@ def prepared_table(data: PreparedData) -> Table:
 
 
 def population_of(manifest: Manifest, table: bytes) -> Population:
-    settings = {key: value for key, value in manifest.recipe.items() if key not in _READING} | manifest.amendments
-    whole = fit_recipe(whole_recipe(settings, None), stored.StoredSource(stored.from_bytes(table)))
+    unset = {key: None for key, option in OPTIONS.items() if option.topic is READING}  # the table is read already
+    recipe = whole_recipe(manifest.recipe | unset | manifest.amendments, None)
+    whole = fit_recipe(recipe, stored.StoredSource(stored.from_bytes(table)))
     return Population(whole, manifest.seed, manifest.rows)

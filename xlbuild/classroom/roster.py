@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xlbuild.classroom.manifest import Site, Student
 from xlbuild.classroom.text_table import TextTable, read_text_table
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import DataError, FileError, LimitError, listed, quoted
 from xlbuild.reading.spelling import folded, tidy
 
 MOST_STUDENTS, LONGEST_ID, LONGEST_NAME = 5_000, 64, 200
@@ -33,25 +33,33 @@ def site_of(table: TextTable) -> Site | None:
 def read_roster(path: Path) -> tuple[Site | None, list[Student]]:
     table = read_text_table(path, HEADERS)
     if site_of(table) is None and table.column(*_IDS) is None:
-        raise InputError(
+        raise FileError(
             f"{path.name} has no column of IDs: its header is {listed(map(quoted, table.header.names), most=6)}. "
             "Give it the header id,name, or use a gradebook as Canvas or Moodle exports it."
         )
     rows: dict[str, int] = {}
     students = []
     for number, row, student in listed_students(table):
-        where = f"In {path.name}, row {number}"
+        earlier = rows.setdefault(student.stem.casefold(), number)
         if any(map(tidy, row[len(table.header.names) :])):
-            raise InputError(f"{where} has more values than the header. Put quotes round a name with a comma in it.")
-        _require_usable(student.id, where)
-        if (earlier := rows.setdefault(student.stem.casefold(), number)) != number:
-            raise InputError(
-                f"{where}, the ID {quoted(student.id)} is a duplicate of row {earlier}'s, or would make the same "
+            fault = " has more values than the header. Put quotes round a name with a comma in it."
+        elif not student.id:
+            fault = " has no ID. Give the student one, or delete the row."
+        elif len(student.id) > LONGEST_ID:
+            fault = f", the ID {quoted(student.id)} is longer than the limit of {LONGEST_ID} characters."
+        elif re.fullmatch(r"\d[.,]\d+E\+\d+", student.id):
+            fault = f", a spreadsheet has rounded the ID to {student.id}. Download the roster again."
+        elif earlier != number:
+            fault = (
+                f", the ID {quoted(student.id)} is a duplicate of row {earlier}'s, or would make the same "
                 "file name. Give each student one row and an ID of their own."
             )
-        students.append(student)
+        else:
+            students.append(student)
+            continue
+        raise DataError(f"In {path.name}, row {number}{fault}", row=number)
     if not 0 < len(students) <= MOST_STUDENTS:
-        raise InputError(f"{path.name} lists {len(students):,} students, and a class has from 1 to {MOST_STUDENTS:,}.")
+        raise LimitError(f"{path.name} lists {len(students):,} students, and a class has from 1 to {MOST_STUDENTS:,}.")
     return site_of(table), students
 
 
@@ -62,9 +70,8 @@ def listed_students(table: TextTable) -> Iterator[tuple[int, list[str], Student]
         site_id = ""
         if site == "canvas":
             site_id = table.cell(row, "ID")
-            is_test = sorted(re.findall(r"\w+", name.casefold())) == ["student", "test"] and not table.cell(
-                row, "SIS User ID"
-            )
+            is_named_test = sorted(re.findall(r"\w+", name.casefold())) == ["student", "test"]
+            is_test = is_named_test and not table.cell(row, "SIS User ID")
             if is_test or is_points_row(row) or not (name or site_id):
                 continue
         elif site == "moodle":
@@ -83,15 +90,6 @@ def _ids(table: TextTable, row: Sequence[str], headers: Sequence[str], site_id: 
     if not site_id and table.column("id") is not None and not ids[0]:
         return [""]
     return list(dict.fromkeys(filter(None, ids))) or [site_id]
-
-
-def _require_usable(student: str, where: str) -> None:
-    if not student:
-        raise InputError(f"{where} has no ID. Give the student one, or delete the row.")
-    if len(student) > LONGEST_ID:
-        raise InputError(f"{where}, the ID {quoted(student)} is longer than the limit of {LONGEST_ID} characters.")
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", student):
-        raise InputError(f"{where}, a spreadsheet has rounded the ID to {student}. Download the roster again.")
 
 
 def file_stem(text: str) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from xlbuild.errors import InputError
+from xlbuild.errors import FileError, LimitError
 from xlbuild.reading.files import SPREADSHEET_SIGNATURES
-from xlbuild.reading.header import ROWS_SEARCHED, Header, find_header
+from xlbuild.reading.header import Header, find_header
 from xlbuild.reading.spelling import folded, tidy
 from xlbuild.reading.spreadsheet import as_typed, read_tabs
 from xlbuild.textfile import decoded, encoding_of, read_bytes
@@ -44,17 +44,13 @@ class TextTable:
 def read_text_table(path: Path, wanted: Collection[str]) -> TextTable:
     """`wanted` are headers that it may have."""
     if path.is_file() and path.stat().st_size > LARGEST:
-        raise InputError(f"{path.name} is larger than the limit of {LARGEST // 10**6} MB for a list of students.")
+        raise LimitError(f"{path.name} is larger than the limit of {LARGEST // 10**6} MB for a list of students.")
     data = read_bytes(path)
     grids = _tabs(data, path.name) if data.startswith(SPREADSHEET_SIGNATURES) else _splittings(data, path.name)
-    readings = [
-        TextTable(
-            path.name, rows, find_header(rows[:ROWS_SEARCHED], wanted), delimiter, data.startswith(codecs.BOM_UTF8)
-        )
-        for delimiter, rows in grids
-    ]
+    has_bom = data.startswith(codecs.BOM_UTF8)
+    readings = [TextTable(path.name, rows, find_header(rows, wanted), delimiter, has_bom) for delimiter, rows in grids]
     if not any(each.header.filled for each in readings):
-        raise InputError(f"{path.name} is empty, or it has a quote that is not closed.")
+        raise FileError(f"{path.name} is empty, or it has a quote that is not closed.")
     return max(readings, key=lambda each: (each.header.matched, each.header.filled))
 
 
@@ -66,7 +62,7 @@ def _splittings(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]]]]
             yield delimiter, list(reader)
         except csv.Error as error:
             if delimiter in text.strip().partition("\n")[0] and "end of data" in str(error):
-                raise InputError(f"{name} has a quote that is not closed. Remove it.") from error
+                raise FileError(f"{name} has a quote that is not closed. Remove it.") from error
 
 
 def _tabs(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]]]]:
@@ -75,7 +71,8 @@ def _tabs(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]]]]:
 
 def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",", bom: bool = True) -> bytes:
     """Without the byte-order mark, Excel misreads accents."""
-    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
     return text.getvalue().encode("utf-8-sig" if bom else "utf-8", errors="replace")
 
 

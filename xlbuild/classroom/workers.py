@@ -5,17 +5,20 @@ import math
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
+from threading import Lock
+from types import ModuleType
 from typing import Any, TypeVar
 
 import psutil
 
-from xlbuild.errors import InputError
+from xlbuild.errors import InputError, LimitError
 
 JOBS_WORTH_A_WORKER, WORKERS_MEMORY = 4, 600e6  # bytes, to mark a workbook with the whole of W
 MOST_WORKERS = 60  # Windows cannot wait on more
@@ -54,19 +57,32 @@ def in_workers(
                 if worker.position is not None:
                     yield worker.position, result
                 elif isinstance(result, Failure):
-                    raise InputError("A second Python process could not start. The computer may be short of memory.")
+                    raise LimitError("A second Python process could not start. The computer may be short of memory.")
                 if waiting and not isinstance(result, Failure):
                     worker.give(*waiting.popleft())
                     continue
                 worker.stop()
                 workers.remove(worker)
-                workers += [_Worker(start)] if waiting else []
+                if waiting:
+                    workers.append(_Worker(start))
     finally:
         for worker in workers:
             worker.stop()
 
 
 _BUSY = object()
+_HIDING = Lock()
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Or a spawned process would run the caller's script again. Our workers need nothing from it."""
+    with _HIDING:
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
 
 
 class _Worker:
@@ -74,7 +90,8 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # all that Windows has
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(start, theirs), daemon=True)
-        self.process.start()
+        with _main_hidden():
+            self.process.start()
         theirs.close()
         self.position: int | None = None
         self._since, self._baseline = 0.0, 0
@@ -87,7 +104,8 @@ class _Worker:
     def outcome(self, limits: Limits) -> Any:
         try:
             if self.pipe.poll():
-                if isinstance(result := self.pipe.recv(), InputError):
+                result = self.pipe.recv()
+                if isinstance(result, InputError):
                     raise result
                 return result
         except (EOFError, OSError):

@@ -1,12 +1,34 @@
-"""The command line: a thin layer over the Python API. It imports the heavy modules only to use them."""
+"""The command line: it parses, calls the Python API, and prints what that returns."""
 
 import sys
-from argparse import ArgumentParser
 
-from xlbuild import __version__
-from xlbuild.cli import classroom, workbooks
-from xlbuild.cli.arguments import BAD_INPUT, INTERRUPTED
-from xlbuild.errors import InputError, quoted
+from xlbuild.cli.commands import parser
+from xlbuild.errors import InputError, OptionError, quoted
+from xlbuild.progress import reporting
+
+DONE, CHECK_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+
+def main(words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # for a console that lacks a label's letters, or a name that is not text
+            stream.reconfigure(errors="replace")
+    arguments, extra = parser().parse_known_args(_with_codes_attached(words))
+    given = {key: value for key, value in vars(arguments).items() if value is not None and key != "run"}
+    if "reference" in given:
+        given["reference"] = dict(given["reference"])
+    try:
+        if extra:
+            raise OptionError(f"{quoted(' '.join(extra))} is not understood. Put a formula in quotes, or see --help.")
+        with reporting() as progress:
+            result = arguments.run(progress=progress, **given)
+        print(result)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return DONE if getattr(result, "passed", True) else CHECK_FAILED
 
 
 def _with_codes_attached(words: list[str]) -> list[str]:
@@ -18,31 +40,3 @@ def _with_codes_attached(words: list[str]) -> list[str]:
         else:
             joined.append(word)
     return joined
-
-
-def main(words: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # for a console that lacks a label's letters, or a name that is not text
-            stream.reconfigure(errors="replace")
-    arguments, extra = _parser().parse_known_args(_with_codes_attached(words))
-    try:
-        if extra:
-            raise InputError(f"{quoted(' '.join(extra))} is not understood. Put a formula in quotes, or see --help.")
-        return int(arguments.run(arguments))
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        return INTERRUPTED
-
-
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(
-        "xlbuild", description="Fit a logit, and write it as a live Excel workbook: every step a formula, Solver ready."
-    )
-    parser.add_argument("--version", action="version", version=f"xlbuild {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    workbooks.add_commands(commands)
-    classroom.add_commands(commands)
-    return parser

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError
+from xlbuild.errors import FormulaError
 from xlbuild.formula import Expr, Literal
 from xlbuild.formula.functions import DATE, IF, LN, all_of, first_of
 from xlbuild.reading.dates import FIRST_SAFE_DAY, as_date, day_of
@@ -32,7 +32,7 @@ def to_base(number: Expr, call: Node) -> Expr:
             return LN(number)
         case (float(base),) if 0 < base < math.inf and base != 1:
             return LN(number) / LN(base)
-    raise InputError(f"In {call.text}, the base must be a number above 0, and not 1.")
+    raise FormulaError(f"In {call.text}, the base must be a number above 0, and not 1.")
 
 
 def ifelse(translator: Translator, call: Node) -> Expr:
@@ -55,8 +55,9 @@ def extreme(translator: Translator, call: Node) -> Expr:
 def date(translator: Translator, call: Node) -> Expr:
     (node,) = call.arguments
     if node.is_text:
-        day = as_date(number := day_of(str(node.value)))
+        number = day_of(str(node.value))
+        day = as_date(number)
         return DATE(day.year, day.month, day.day) if number >= FIRST_SAFE_DAY else Literal(number)
     if node.kind != "column" or not translator.rows.columns[str(node.value)].is_date:
-        raise InputError(f'In {call.text}, as.Date() takes a column of dates, or a date in quotes: "2011-01-31".')
+        raise FormulaError(f'In {call.text}, as.Date() takes a column of dates, or a date in quotes: "2011-01-31".')
     return translator.number(node)

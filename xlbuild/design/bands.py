@@ -12,7 +12,7 @@ from xlbuild.design.factors import BLANK_LEVEL, Factor
 from xlbuild.design.learning import rounded
 from xlbuild.design.levels import relabelled
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError
+from xlbuild.errors import DataError, FormulaError
 from xlbuild.formula import Expr
 from xlbuild.formula.functions import ISNUMBER, all_of
 from xlbuild.formula.values import as_text
@@ -56,7 +56,7 @@ def _edges(translator: Translator, call: Node, value: Expr) -> dict[float, str]:
         return {edge: as_text(edge).replace("INF", "Inf") for edge in edges}
     if len(edges) == len(breaks) == 1 and edges[0] in range(2, MOST_BREAKS):
         return _even_edges(translator, call, value, int(edges[0]))
-    raise InputError(
+    raise FormulaError(
         f"{call.text} needs three or more different breaks, as in cut(age, c(0, 30, 50, Inf)), or a number of bands."
     )
 
@@ -69,6 +69,7 @@ def _even_edges(translator: Translator, call: Node, value: Expr, count: int) -> 
     digits, size = 3 - math.floor(math.log10(span / count)), float(np.abs(edges).max())
     spellings = {rounded(edge, size): as_text(round(float(edge), digits)) for edge in edges}
     if len(spellings) <= count:
-        raise InputError(f"The values in {call.text} are too close together to band. Subtract a typical value.")
+        message = f"The values in {call.text} are too close together to band. Subtract a typical value."
+        raise DataError(message, column=call.only_column)
     translator.notes[call] = f"{call.label} cuts the range of the rows in the fit into {count} bands of equal width."
     return spellings

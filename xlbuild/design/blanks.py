@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError
+from xlbuild.errors import FormulaError
 
 
 def needed_columns(node: Node) -> set[str]:
@@ -18,7 +18,8 @@ def needed_columns(node: Node) -> set[str]:
     # A blank x decides is.na(x) | ... and !is.na(x) & ... by itself.
     for argument in node.arguments if node.is_operator("|", "&") else ():
         negated = argument.is_operator("!")
-        if (test := argument.arguments[0] if negated else argument).is_call("is.na") and negated == (node.value == "&"):
+        test = argument.arguments[0] if negated else argument
+        if test.is_call("is.na") and negated == (node.value == "&"):
             needed -= set(test.columns())
     return needed
 
@@ -27,10 +28,12 @@ def required_columns(outcome: Node, factors: Sequence[Node]) -> set[str]:
     """The columns that may not be blank. A blank is never a band of the outcome."""
     nodes = [outcome.arguments[0] if outcome.is_call("cut") else outcome, *factors]
     required = {name for node in nodes for name in needed_columns(node)}
-    for node in factors:
-        if node.is_call("is.na") and (name := node.arguments[0]).value in required:
-            raise InputError(
+    for node in (each for each in factors if each.is_call("is.na")):
+        name = node.arguments[0]
+        if name.value in required:
+            message = (
                 f"{node.text} would be constant, since another term leaves out the rows where {name.text} is blank. "
                 f"To keep them, band it with cut({name.text}, ...) or write addNA({name.text})."
             )
+            raise FormulaError(message, column=name.label)
     return required

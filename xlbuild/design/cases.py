@@ -10,7 +10,7 @@ from xlbuild.design.prepared_data import PreparedData
 from xlbuild.design.rows import Rows, shown
 from xlbuild.formula import Scalar
 from xlbuild.reading.files import open_frame
-from xlbuild.reading.spelling import find
+from xlbuild.reading.spelling import find_column
 from xlbuild.reading.table import Column, Source
 from xlbuild.recipe import Level, Recipe
 
@@ -25,24 +25,20 @@ def read_cases(data: PreparedData, source: Source) -> Rows:
 
 def opening_cases(data: PreparedData) -> Rows:
     """The recipe's cases, with typical values where it gives none, or else one typical case."""
-    typical = {column.name: _written(column, _typical(column, data)) for column in data.case_inputs.columns}
+    typical = {column.name: shown(column, _typical(column, data)) for column in data.case_inputs.columns}
     if not _rows(data, [typical]).keeping(data.case_inputs.rules).all():
         # Medians need not go together, as in log(a - b). A real row's values do.
-        typical = {column.name: _written(column, column.values[0].item()) for column in data.case_inputs.columns}
+        typical = {column.name: shown(column, column.values[0].item()) for column in data.case_inputs.columns}
     given = [_named(case, data) for case in data.recipe.cases] or [{}]
     rows = _rows(data, [typical | case for case in given])
     rows.require(data.case_inputs.rules)
     return rows
 
 
-def _written(column: Column, value: Scalar) -> Scalar:
-    return None if value is None else shown(column, value)
-
-
 def _named(case: Mapping[str, Level], data: PreparedData) -> dict[str, Scalar]:
     # Selection may have dropped an input that the case gives.
     known = data.rows.columns if data.recipe.select else [column.name for column in data.case_inputs.columns]
-    return {find(name, known, "cases: the model has no input"): value for name, value in case.items()}
+    return {find_column(name, known, "cases: the model has no input", "cases"): value for name, value in case.items()}
 
 
 def _rows(data: PreparedData, cases: list[dict[str, Scalar]]) -> Rows:

@@ -11,7 +11,7 @@ from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.translator import Translator
 from xlbuild.design.uses import uses_of
-from xlbuild.errors import InputError, counted, quoted
+from xlbuild.errors import OptionError, counted, quoted
 from xlbuild.formula import Kind
 from xlbuild.reading.dates import days
 from xlbuild.reading.table import Column, Use, coded
@@ -20,7 +20,7 @@ from xlbuild.reading.table import Column, Use, coded
 def read_condition(text: str, option: str, takes: str = "a condition") -> Node:
     condition = parse_alone(text, option)
     if not condition.columns() or not (condition.is_condition or condition.is_call("I")):
-        raise InputError(f'{option} takes {takes}, such as "year >= 2011", not {quoted(text)}.')
+        raise OptionError(f'--{option} takes {takes}, such as "year >= 2011", not {quoted(text)}.', option=option)
     return condition
 
 
@@ -41,7 +41,8 @@ def rows_where(condition: Node, rows: Rows) -> tuple[NDArray[np.bool_], str]:
     blanks = int((~rows.filled(needed_columns(condition))).sum())
     undecided = f" In {counted(blanks, 'row')} a column of the condition is blank." if blanks else ""
     if not kept.any():
-        raise InputError(f"--where: none of the {counted(len(rows), 'row')} has {condition.text}.{undecided}")
+        message = f"--where: none of the {counted(len(rows), 'row')} has {condition.text}.{undecided}"
+        raise OptionError(message, option="where")
     return kept, (
         f"Only rows where {condition.text} are used, which leaves out {(~kept).sum():,} of "
         f"{counted(len(rows), 'row')}.{undecided}"
@@ -51,7 +52,7 @@ def rows_where(condition: Node, rows: Rows) -> tuple[NDArray[np.bool_], str]:
 def _retyped(column: Column, use: Use) -> Column:
     """The model may have read as levels what the condition needs as dates or as codes."""
     if column.kind == Kind.TEXT and use is Use.DATE:
-        numbers = days(list(column.values.texts), f"The column {quoted(column.name)}").tolist()
+        numbers = days(list(column.values.texts), f"The column {quoted(column.name)}", column.name).tolist()
     elif column.kind == Kind.TEXT and use is Use.AMOUNT and column.codes:
         numbers = list(column.codes)
     else:

@@ -3,7 +3,7 @@
 import math
 
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError
+from xlbuild.errors import FormulaError
 from xlbuild.recipe import Level
 
 LONGEST_SEQUENCE = 201
@@ -22,7 +22,7 @@ def constants(node: Node) -> list[Level]:
     if node.kind == "column" and node.value in TRUTHS:
         return [TRUTHS[str(node.value)]]
     if node.kind != "constant":
-        raise InputError(f"The formula needs a plain number or a quoted text in place of {node.text}.")
+        raise FormulaError(f"The formula needs a plain number or a quoted text in place of {node.text}.")
     return [node.value]
 
 
@@ -31,6 +31,7 @@ def _sequence(node: Node) -> list[Level]:
     numbers = [each for each in given if isinstance(each, float) and math.isfinite(each)]
     if len(numbers) == len(given) == 3:
         first, last, step = numbers
-        if step > 0 and 0 <= (steps := (last - first) / step + 1e-10) < LONGEST_SEQUENCE:
+        steps = (last - first) / step + 1e-10 if step > 0 else math.inf
+        if 0 <= steps < LONGEST_SEQUENCE:
             return [float(f"{round(first + n * step, 14):.14g}") for n in range(int(steps) + 1)]
-    raise InputError(f"{node.text} must rise through at most {LONGEST_SEQUENCE} numbers, as seq(0, 100, 10) does.")
+    raise FormulaError(f"{node.text} must rise through at most {LONGEST_SEQUENCE} numbers, as seq(0, 100, 10) does.")

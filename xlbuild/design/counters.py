@@ -30,8 +30,8 @@ def counts_the_rows(column: Column, has_trials: bool) -> bool:
 
 def _runs_by_one(column: Column) -> bool:
     """Down the rows with a few gaps, or in any order from 0 or 1 with none."""
-    numbers = column.values.numbers
-    if len(np.unique(start := numbers[:100])) < len(start) or np.mod(start, 1).any():  # most columns end here
+    numbers, start = column.values.numbers, column.values.numbers[:100]
+    if len(np.unique(start)) < len(start) or np.mod(start, 1).any():  # most columns end here
         return False
     if column.blank.any() or np.mod(numbers, 1).any():
         return False

@@ -11,7 +11,7 @@ from xlbuild.design import arithmetic, bands, learning, levels
 from xlbuild.design.arithmetic import plain
 from xlbuild.design.factors import Factor
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError, listed
+from xlbuild.errors import FormulaError, listed
 from xlbuild.formula import Expr
 from xlbuild.formula.functions import ABS, EXP, LN, SQRT
 from xlbuild.reading.table import Use
@@ -93,5 +93,5 @@ def function_named(spelling: str) -> str:
     name = _OTHER_NAMES.get(name, name)
     if name not in FUNCTIONS:
         advice = _ADVICE.get(name) or f"It may use {listed((f'{each}()' for each in FUNCTIONS), most=len(FUNCTIONS))}."
-        raise InputError(f"The formula does not allow the function {spelling}(). {advice}")
+        raise FormulaError(f"The formula does not allow the function {spelling}(). {advice}")
     return name

@@ -6,7 +6,7 @@ from xlbuild.design.conditions import meeting, read_condition
 from xlbuild.design.outcome import Outcome
 from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError, counted, quoted
+from xlbuild.errors import OptionError, counted, quoted
 from xlbuild.formula import Floats
 from xlbuild.reading.numbers import readings
 from xlbuild.recipe import Recipe
@@ -18,10 +18,11 @@ MOST_TO_DRAW_FROM = 10**9  # numpy's limit
 def read_holdout(holdout: float | str) -> float | Node:
     """A share, or a condition."""
     if isinstance(holdout, str) and not readings(holdout.strip()):
-        return read_condition(holdout, "--holdout", "a share, such as 0.3, or a condition")
+        return read_condition(holdout, "holdout", "a share, such as 0.3, or a condition")
     share = min(readings(holdout.strip()).values()) if isinstance(holdout, str) else holdout
     if not 0 < share < 1:
-        raise InputError(f"--holdout takes a share between 0 and 1, such as 0.3 or 30%, not {quoted(share)}.")
+        message = f"--holdout takes a share between 0 and 1, such as 0.3 or 30%, not {quoted(share)}."
+        raise OptionError(message, option="holdout")
     return share
 
 
@@ -33,20 +34,23 @@ def held_out(split: float | Node, rows: Rows, copies: Floats, outcome: Outcome, 
         strata = np.zeros(len(rows)) if recipe.trials else rows.floats(outcome.code)
         held = drawn(split, _seed(recipe), strata, copies)
     if not held.any() or (held == copies).all():
-        raise InputError(
+        message = (
             f"--holdout {quoted(recipe.holdout)} holds out {'all' if held.any() else 'none'} of the "
             f"{counted(len(rows), 'row')}. It must leave some to fit and some to test."
         )
+        raise OptionError(message, option="holdout")
     return held
 
 
 def drawn(share: float, seed: int, strata: Floats, frequencies: Floats) -> Floats:
     """How many of each row's observations: the same share of every stratum, with at least one left to fit."""
     if frequencies.sum() >= MOST_TO_DRAW_FROM:
-        raise InputError(f"--holdout draws from at most {MOST_TO_DRAW_FROM:,} observations. Give it a condition.")
+        message = f"--holdout draws from at most {MOST_TO_DRAW_FROM:,} observations. Give it a condition."
+        raise OptionError(message, option="holdout")
     random, held = np.random.default_rng(seed), np.zeros(len(strata))
     for stratum in np.unique(strata):
-        counts = frequencies[within := strata == stratum].astype(np.int64)
+        within = strata == stratum
+        counts = frequencies[within].astype(np.int64)
         held[within] = random.multivariate_hypergeometric(counts, min(round(share * counts.sum()), counts.sum() - 1))
     return held
 
@@ -57,12 +61,14 @@ def _seed(recipe: Recipe) -> int:
 
 def holdout_note(held: Floats, recipe: Recipe) -> str:
     if not held.any():
-        raise InputError(
+        message = (
             "No held-out row can be scored: each has a level or a blank that the rows of the fit lack. "
             "If --holdout splits on a predictor with levels, take that predictor out of the model."
         )
+        raise OptionError(message, option="holdout")
     assert recipe.holdout is not None
-    if isinstance(split := read_holdout(recipe.holdout), Node):
+    split = read_holdout(recipe.holdout)
+    if isinstance(split, Node):
         which = f"those where {str(recipe.holdout).strip()}"
     else:
         which = f"{100 * split:.4g}%{'' if recipe.trials else ' of each outcome'}, drawn with seed {_seed(recipe)}"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from xlbuild.errors import InputError, quoted, suggestion
+from xlbuild.errors import OptionError, quoted, suggestion
 from xlbuild.reading.spelling import folded, tidy
 from xlbuild.reading.table import Column
 
@@ -33,7 +33,8 @@ class Labels:
     def require_all_used(self) -> None:
         for term in self._given:
             if _key(term) not in self._used:
-                raise InputError(f"labels: the model has no term {quoted(term)}. {suggestion(term, self._asked)}")
+                message = f"labels: the model has no term {quoted(term)}. {suggestion(term, self._asked)}"
+                raise OptionError(message, option="labels")
 
 
 def _key(term: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlbuild.design.factors import Factor
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import DataError, FormulaError, quoted
 from xlbuild.formula import Expr, Floats
 from xlbuild.formula.functions import multiplied
 
@@ -46,7 +46,7 @@ def _setting(call: Node, name: str) -> float | None:
             return 0.0 if name == "center" else 1.0
         case (float(number),) if math.isfinite(number) and (number > 0 or name == "center"):
             return number
-    raise InputError(f"In {call.text}, {name} takes TRUE, FALSE or a number{' above 0' if name == 'scale' else ''}.")
+    raise FormulaError(f"In {call.text}, {name} takes TRUE, FALSE or a number{' above 0' if name == 'scale' else ''}.")
 
 
 def poly(translator: Translator, call: Node) -> Factor:
@@ -54,20 +54,22 @@ def poly(translator: Translator, call: Node) -> Factor:
         case (float(given),) if given in range(1, HIGHEST_DEGREE + 1):
             degree = int(given)
         case _:
-            raise InputError(f"In {call.text}, the degree must be a whole number from 1 to {HIGHEST_DEGREE}.")
+            raise FormulaError(f"In {call.text}, the degree must be a whole number from 1 to {HIGHEST_DEGREE}.")
     number = translator.calculable(call.arguments[0])
     values, weights = translator.sample(number, call)
     if (count := len(np.unique(values))) <= degree:
-        raise InputError(
+        message = (
             f"{call.text} needs more than {degree} different values, and {quoted(call.arguments[0].label)} has "
             f"{count} in the rows of the fit. Lower the degree."
         )
+        raise DataError(message, column=call.only_column)
     if call.flag("raw", False):
         degrees = [number, *(number**power for power in range(2, degree + 1))]
     else:
         degrees = _orthonormal(number, values, weights, degree)
         if not np.isfinite(translator.rows.floats(degrees[-1])).all():
-            raise InputError(f"{call.text} is too large or small to calculate with. Change its units, or take its log.")
+            message = f"{call.text} is too large or small to calculate with. Change its units, or take its log."
+            raise DataError(message, column=call.only_column)
         translator.notes[call] = f"The columns of {call.label} are orthogonal in the rows of the fit, as R's are."
     return Factor(call.label, degrees[0], degrees=degrees)
 

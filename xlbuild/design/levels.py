@@ -11,7 +11,7 @@ import numpy as np
 from xlbuild.design.factors import BLANK_LEVEL, Factor, Levels
 from xlbuild.design.naming import find_level
 from xlbuild.design.syntax import Node
-from xlbuild.errors import InputError, counted, quoted
+from xlbuild.errors import FormulaError, InputError, counted, quoted
 from xlbuild.formula import Expr
 from xlbuild.formula.functions import NOT, all_of, any_of
 from xlbuild.formula.values import as_text
@@ -60,7 +60,7 @@ def relevel(translator: Translator, call: Node) -> Factor:
         case (first,):
             pass
         case _:
-            raise InputError(f'{call.text} needs one level to come first, as in relevel(region, ref = "North").')
+            raise FormulaError(f'{call.text} needs one level to come first, as in relevel(region, ref = "North").')
     return _starting_at(first, found, call)
 
 
@@ -100,7 +100,9 @@ def _labels(levels: list[Level], call: Node) -> list[Level]:
     if not (labels := call.option("labels")):
         return levels
     if len(labels) != len(levels):
-        raise InputError(f"In {call.text}, labels takes a list of {counted(len(levels), 'name')}, one for each level.")
+        raise FormulaError(
+            f"In {call.text}, labels takes a list of {counted(len(levels), 'name')}, one for each level."
+        )
     return [tidy(as_text(label)) or BLANK_LEVEL for label in labels]
 
 
@@ -124,7 +126,8 @@ def _as_levels(translator: Translator, call: Node) -> Factor:
     (number,) = translator.comparable(node)
     values = np.unique(translator.rows.floats(number)).tolist()
     if len(values) > MOST_CALCULATED:
-        raise InputError(f"C({node.text}) has {len(values):,} levels, too many to estimate. Band it with cut().")
+        message = f"C({node.text}) has {len(values):,} levels, too many to estimate. Band it with cut()."
+        raise FormulaError(message, column=node.only_column)
     return Factor(node.label, levels=translator.occupied(call, {each: number.eq(each) for each in values}))
 
 

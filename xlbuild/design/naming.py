@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterable
 
+from xlbuild.errors import FormulaError, OptionError
 from xlbuild.formula.values import as_text
 from xlbuild.reading.spelling import find, folded, tidy
 from xlbuild.reading.table import Column
@@ -14,13 +15,17 @@ def codes_of(column: Column | None) -> dict[Level, float]:
     return dict(zip(column.values.texts, column.codes, strict=False)) if column else {}
 
 
-def find_level(wanted: Level, levels: Collection[Level], column: Column | None, absent: str) -> Level:
+def find_level(
+    wanted: Level, levels: Collection[Level], column: Column | None, absent: str, option: str | None = None
+) -> Level:
     """A level's own spelling goes before another's code. `absent` opens the complaint."""
     wanted = tidy(wanted) if isinstance(wanted, str) else wanted
     if folded(wanted) not in map(folded, levels):
         coded = (level for level, code in codes_of(column).items() if as_text(wanted) in (as_text(code), str(code)))
         wanted = next(coded, wanted)
-    return find(wanted, levels, absent)
+    return find(
+        wanted, levels, absent, option, column.name if column else None, OptionError if option else FormulaError
+    )
 
 
 def differ_only_in_case(levels: Iterable[Level]) -> bool:
@@ -38,7 +43,8 @@ def split_levels(text: str, levels: Collection[Level]) -> list[Level]:
     known = {tight(level).casefold(): level for level in levels} | {tight(level): level for level in levels}
 
     def level_of(pieces: list[str]) -> Level | None:
-        return known.get(spelling := tight(",".join(pieces)), known.get(spelling.casefold()))
+        spelling = tight(",".join(pieces))
+        return known.get(spelling, known.get(spelling.casefold()))
 
     pieces = next(csv.reader([tidy(text)[: csv.field_size_limit()]], skipinitialspace=True))
     for each in (text.split(","), pieces):

@@ -12,7 +12,7 @@ from xlbuild.design.outcome import Outcome
 from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.translator import Translator
-from xlbuild.errors import InputError, counted, listed
+from xlbuild.errors import DataError, counted, listed
 from xlbuild.formula import Floats, Kind
 from xlbuild.reading.spelling import spelled
 from xlbuild.reading.table import Column
@@ -30,7 +30,8 @@ def usable_rows(
     kept = np.ones(len(rows), bool)
     for dropped in reasons.values():
         kept &= ~dropped
-    if kept.any() and (choosing := [n for n in (outcome, *factors) if any(e.is_call("ifelse") for e in n.walk())]):
+    choosing = [node for node in (outcome, *factors) if any(each.is_call("ifelse") for each in node.walk())]
+    if kept.any() and choosing:
         translator, judged = Translator(rows.taking(kept), merges), kept.copy()
         for name, rule in (pair for node in choosing for pair in translator.branch_rules(node)):
             dropped = reasons.get(f"blank {name}", np.zeros(len(rows), bool)).copy()
@@ -43,7 +44,7 @@ def usable_rows(
     causes = listed(f"{why} ({count:,})" for count, why in counts)
     note = f"{(~kept).sum():,} of {counted(len(kept), 'row')} left out: {causes}."
     if not kept.any():
-        raise InputError(f"Too few rows: none of {rows.source} can be used. {note}")
+        raise DataError(f"Too few rows: none of {rows.source} can be used. {note}")
     return kept, [note]
 
 
@@ -74,7 +75,6 @@ def _keeping_term(column: Column) -> str:
         return f"addNA({spelled(column.name)})"
     numbers = column.values.numbers[~column.blank]
     quartiles = {float(f"{value:.3g}") for value in np.quantile(numbers, [0.25, 0.5, 0.75], method="lower")}
-    breaks = sorted(value for value in quartiles if numbers.min() <= value < numbers.max()) or [
-        float(column.levels[-2])
-    ]
+    inner = sorted(value for value in quartiles if numbers.min() <= value < numbers.max())
+    breaks = inner or [float(column.levels[-2])]
     return f"cut({spelled(column.name)}, c(-Inf, {', '.join(f'{value:.15g}' for value in breaks)}, Inf))"

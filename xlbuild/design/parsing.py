@@ -6,7 +6,7 @@ import re
 from xlbuild.design.calls import Argument, call
 from xlbuild.design.functions import function_named
 from xlbuild.design.syntax import ORDERINGS, Node, column
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import FormulaError, InputError, quoted
 
 LONGEST, DEEPEST, LONGEST_CHAIN = 20_000, 50, 250
 
@@ -22,20 +22,21 @@ _OTHER_SPELLINGS = {"**": "^", "||": "|", "or": "|", "&&": "&", "and": "&", "in"
 _COMPARISONS = ("==", "!=", *ORDERINGS)
 _LOOSEST_FIRST = [("~",), ("|",), ("&",), _COMPARISONS, ("+", "-"), ("*", "/"), ("%in%",), (":",), ("^",)]
 _BINDING = {symbol: level for level, symbols in enumerate(_LOOSEST_FIRST, start=1) for symbol in symbols}
+_BINDING |= {spelling: _BINDING[symbol] for spelling, symbol in _OTHER_SPELLINGS.items()}
 _PREFIX_BINDING = {"!": _BINDING["=="], "-": _BINDING["^"], "+": _BINDING["^"]}
 
 
 def parse(formula: str) -> tuple[Node, Node]:
     """The two sides of "outcome ~ terms"."""
     if len(formula) > LONGEST:
-        raise InputError(f"The formula is too long: {len(formula):,} characters, and the limit is {LONGEST:,}.")
+        raise FormulaError(f"The formula is too long: {len(formula):,} characters, and the limit is {LONGEST:,}.")
     if "~" not in formula:
-        raise InputError(f'The formula {quoted(formula)} has no "~". Write it as "outcome ~ age + income".')
+        raise FormulaError(f'The formula {quoted(formula)} has no "~". Write it as "outcome ~ age + income".')
     parser = _Parser(formula)
     tree = parser.expression(0, 0)
     parser.expect("")
     if not tree.is_operator("~") or sum(node.is_operator("~") for node in tree.walk()) > 1:
-        raise InputError('A formula has one "~", between the outcome and the terms: "outcome ~ age + income".')
+        raise FormulaError('A formula has one "~", between the outcome and the terms: "outcome ~ age + income".')
     outcome, terms = tree.arguments
     return outcome, terms
 
@@ -45,7 +46,8 @@ def parse_alone(text: str, option: str) -> Node:
     try:
         return parse(f"y ~ {text}")[1]
     except InputError as error:
-        raise InputError(f"{option}: {str(error).replace('y ~ ', '').replace('formula', 'condition')}") from error
+        complaint = str(error).replace("y ~ ", "").replace("formula", "condition")
+        raise FormulaError(f"--{option}: {complaint}", option=option) from error
 
 
 class _Parser:
@@ -69,9 +71,9 @@ class _Parser:
         if not self.accept(symbol):
             raise self.unexpected(f'"{symbol}"' if symbol and not self.next else "")
 
-    def unexpected(self, missing: str) -> InputError:
+    def unexpected(self, missing: str) -> FormulaError:
         if not self.next:
-            return InputError(f"The formula ends too soon: {missing} is missing after {quoted(self.formula[-40:])}.")
+            return FormulaError(f"The formula ends too soon: {missing} is missing after {quoted(self.formula[-40:])}.")
         token = self.tokens[self.position]
         before = self.formula[: token.start()].rstrip()[-40:]
         if token.lastgroup != "symbol":
@@ -83,22 +85,23 @@ class _Parser:
         else:
             advice = "If it is part of a column's name, put backticks round the name."
         where = f"after {quoted(before)}" if before else "at the start"
-        return InputError(f"The formula does not allow {quoted(token[0])} {where}. {advice}")
+        return FormulaError(f"The formula does not allow {quoted(token[0])} {where}. {advice}")
 
     def since(self, first: int) -> str:
         return self.formula[self.tokens[first].start() : self.tokens[self.position - 1].end()]
 
     def expression(self, binding: int, depth: int) -> Node:
         if depth > DEEPEST:
-            raise InputError(f"The formula is nested too deeply: the limit is {DEEPEST} levels.")
+            raise FormulaError(f"The formula is nested too deeply: the limit is {DEEPEST} levels.")
         first = self.position
         left = self.operand(depth)
-        while _BINDING.get(symbol := _OTHER_SPELLINGS.get(self.next, self.next), -1) >= binding:
+        while _BINDING.get(self.next, -1) >= binding:
+            symbol = _OTHER_SPELLINGS.get(self.next, self.next)
             self.position += 1
             right = self.expression(_BINDING[symbol] + (symbol != "^"), depth + 1)
             left = Node("operator", symbol, (left, right), self.since(first))
             if left.height > LONGEST_CHAIN:
-                raise InputError(f"The formula is too long: the limit is {LONGEST_CHAIN} operations in a row.")
+                raise FormulaError(f"The formula is too long: the limit is {LONGEST_CHAIN} operations in a row.")
         return left
 
     def operand(self, depth: int) -> Node:
@@ -113,7 +116,8 @@ class _Parser:
             self.position += 1
             inner = self.expression(_PREFIX_BINDING[word], depth + 1)
             return Node("operator", word, (inner,), self.since(first))
-        if not word or (kind := self.tokens[first].lastgroup) == "symbol":
+        kind = self.tokens[first].lastgroup if word else "symbol"
+        if kind == "symbol":
             raise self.unexpected("a term")
         self.position += 1
         if kind == "number":

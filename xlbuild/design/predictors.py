@@ -17,7 +17,7 @@ from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
 from xlbuild.design.translator import Translator
-from xlbuild.errors import InputError, quoted, suggestion
+from xlbuild.errors import DataError, LimitError, OptionError, quoted, suggestion
 from xlbuild.formula import Expr, Floats, Kind, Literal
 from xlbuild.formula.functions import IF, multiplied
 from xlbuild.formula.values import as_text
@@ -89,9 +89,8 @@ def variables_of(
     for name in references:
         if folded(name) not in map(folded, with_levels):
             advice = suggestion(name, with_levels) if with_levels else ""
-            raise InputError(
-                f"reference: no dummies are made of {quoted(name)}. For numbers, write C({name}). {advice}"
-            )
+            message = f"reference: no dummies are made of {quoted(name)}. For numbers, write C({name}). {advice}"
+            raise OptionError(message, column=name, option="reference")
     chosen = {folded(name): level for name, level in references.items()}
     return {
         node: _variable(node, factor, chosen.get(folded(factor.label)), labels, translator.rows)
@@ -112,7 +111,7 @@ def predictors_of(terms: Sequence[Term], variables: Mapping[Node, Variable], lab
             if len(term) == 1 and len(codings[0]) > 1 and variables[node].levels:
                 spanned.append(set())  # a full set of dummies stands in for the constant
         if len(predictors) + math.prod(map(len, codings)) > MOST_COLUMNS:
-            raise InputError(TOO_MANY)
+            raise LimitError(TOO_MANY)
         exactly = any(differ_only_in_case(variables[node].levels) for node in term)
         for parts in product(*reversed(codings)):  # the first factor varies fastest, as in R
             name = ":".join(part.label for part in parts[::-1]) or "Constant"
@@ -137,7 +136,8 @@ def _variable(node: Node, factor: Factor, reference: Level | None, labels: Label
         levels = {0: factor.number.eq(0), 1: factor.number.eq(1)}
     if factor.number is None and len(levels) < 2:
         only = "".join(map(quoted, levels))
-        raise InputError(f"{quoted(factor.label)} is constant: it is {only} in every row of the fit. Leave it out.")
+        message = f"{quoted(factor.label)} is constant: it is {only} in every row of the fit. Leave it out."
+        raise DataError(message, column=node.only_column)
     sign = " in " if node.is_call("cut") and not node.option("labels") else " = "
     exactly = differ_only_in_case(levels)
     spelled_levels = {
@@ -145,7 +145,7 @@ def _variable(node: Node, factor: Factor, reference: Level | None, labels: Label
         for level in levels
     }
     if reference is not None:
-        first = find_level(reference, levels, factor.column, f"{factor.label} has no level")
+        first = find_level(reference, levels, factor.column, f"{factor.label} has no level", "reference")
         levels = {first: levels[first], **levels}
     degrees = [(labels.of(f"{name} degree {n}"), each) for n, each in enumerate(factor.degrees, start=1)]
     return Variable(node, name, factor.number, levels, spelled_levels, degrees=degrees)
@@ -173,15 +173,18 @@ def _refuse_identifier(node: Node, factor: Factor, rows: Rows) -> None:
     if count > max(10, len(rows) / 2) or (count > MOST_UNASKED_LEVELS and node.kind == "column"):
         if count <= min(len(rows) / 2, MOST_COLUMNS):
             advice += f" To have a dummy for each value all the same, write C({name})."
-        raise InputError(
-            f"{quoted(factor.label)} has {count:,} different values in {len(rows):,} rows, so it looks like an ID, "
+        fault = (
+            f"has {count:,} different values in {len(rows):,} rows, so it looks like an ID, "
             f"a date or free text, not a predictor. If they are numbers with a unit, remove it. {advice}"
         )
-    if node.kind == "column" and ID_NAME.fullmatch(factor.label) and _all_differ(rows.columns[factor.label]):
-        raise InputError(
-            f"{quoted(factor.label)} is a different whole number in every row, so it looks like an ID, not a "
+    elif node.kind == "column" and ID_NAME.fullmatch(factor.label) and _all_differ(rows.columns[factor.label]):
+        fault = (
+            "is a different whole number in every row, so it looks like an ID, not a "
             f"predictor. {advice} To use it all the same, write I({name})."
         )
+    else:
+        return
+    raise DataError(f"{quoted(factor.label)} {fault}", column=node.only_column, option="id")
 
 
 def _all_differ(column: Column) -> bool:

@@ -54,7 +54,8 @@ def find_repeats(predictors: Sequence[Predictor], design: Floats, weights: Float
         groups.setdefault(frozenset(), _Span()).add(Predictor("the cutpoints", ()), np.ones(in_fit.sum()))
     repeats = []
     for position, predictor in enumerate(predictors):
-        if not np.isfinite(values := design[in_fit, position]).all():
+        values = design[in_fit, position]
+        if not np.isfinite(values).all():
             return []
         span = groups.setdefault(frozenset(part.expr for part in _numbers(predictor)), _Span())
         made_of = span.add(predictor, values)

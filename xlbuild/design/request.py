@@ -15,7 +15,7 @@ from xlbuild.design.parsing import parse
 from xlbuild.design.syntax import Node, column, constant
 from xlbuild.design.terms import Term, expand
 from xlbuild.design.uses import uses_of
-from xlbuild.errors import InputError
+from xlbuild.errors import FormulaError
 from xlbuild.reading.files import open_source
 from xlbuild.reading.spelling import folded
 from xlbuild.reading.table import Source, Table, Use
@@ -36,12 +36,13 @@ class Request:
     @cached_property
     def terms(self) -> list[Term]:
         if not self.left.columns():
-            raise InputError(
+            raise FormulaError(
                 f"The outcome {self.left.text} is not a column. Put a name with spaces in backticks: `a name`."
             )
         terms = expand(self.right, self.dotted)
         if any(self.left in term for term in terms):
-            raise InputError(f"The outcome {self.left.text} is also among the predictors. Take it out of them.")
+            message = f"The outcome {self.left.text} is also among the predictors. Take it out of them."
+            raise FormulaError(message, column=self.left.only_column)
         return terms
 
     @property
@@ -83,7 +84,7 @@ class Request:
 
 def open_request(recipe: Recipe, data: pd.DataFrame | Source | None) -> tuple[Request, Source]:
     left, right = parse(recipe.formula)
-    where = None if recipe.where is None else read_condition(recipe.where, "--where")
+    where = None if recipe.where is None else read_condition(recipe.where, "where")
     split = None if recipe.holdout is None else read_holdout(recipe.holdout)
     names = left.columns() + [name for name in right.columns() if name not in TRUTHS]
     source = data if isinstance(data, Source) else open_source(recipe, data, names)
@@ -92,9 +93,11 @@ def open_request(recipe: Recipe, data: pd.DataFrame | Source | None) -> tuple[Re
         is_truth = name in TRUTHS and folded(name) not in map(folded, source.names)
         return constant(TRUTHS[name]) if is_truth else column(source.resolve(name))
 
-    left, right, where = left.resolved(meaning), right.resolved(meaning), where and where.resolved(meaning)
+    left, right = left.resolved(meaning), right.resolved(meaning)
+    where = where.resolved(meaning) if where else None
     split = split.resolved(meaning) if isinstance(split, Node) else split
-    frequencies = [source.resolve(name) for name in (recipe.weights, recipe.trials) if name]
-    identifier = source.resolve(recipe.id) if recipe.id else None
+    counts = {"weights": recipe.weights, "trials": recipe.trials}
+    frequencies = [source.resolve(name, option) for option, name in counts.items() if name]
+    identifier = source.resolve(recipe.id, "id") if recipe.id else None
     dotted = [name for name in source.names if name not in (*left.columns(), *frequencies, identifier)]
     return Request(recipe, left, right, dotted, where, split, frequencies, identifier), source

@@ -6,15 +6,18 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xlbuild.errors import InputError, counted, listed, quoted
+from xlbuild.errors import DataError, counted, listed, quoted
 from xlbuild.formula import Expr, Floats, Values, evaluate_column, references
 from xlbuild.reading.dates import as_date
 from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
+
+Cell = TypeVar("Cell", bound=Level | None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +74,18 @@ class Rows:
 
     def require(self, rules: Iterable[Rule]) -> None:
         for rule in rules:
-            if (broken := np.flatnonzero(~self.keeping([rule]))).size:
-                keys = {ref.key for ref in references(rule.holds)}
-                seen = [
-                    f"{column.name} is {'blank' if cell is None else quoted(shown(column, cell))}"
-                    for column in self.columns.values()
-                    if column.ref.key in keys
-                    for cell in [column.values[broken[0]].item()]
-                ]
-                others = f" (and {counted(broken.size - 1, 'more row')})" if broken.size > 1 else ""
-                raise InputError(
-                    f"In {self.source}, row {self.numbers[broken[0]]}{others}, {listed(seen)}: {rule.complaint}"
-                )
+            broken = np.flatnonzero(~self.keeping([rule]))
+            if not broken.size:
+                continue
+            keys, row = {ref.key for ref in references(rule.holds)}, int(self.numbers[broken[0]])
+            read = [column for column in self.columns.values() if column.ref.key in keys]
+            cells = {column.name: shown(column, column.values[broken[0]].item()) for column in read}
+            seen = listed(f"{name} is {'blank' if cell is None else quoted(cell)}" for name, cell in cells.items())
+            others = f" (and {counted(broken.size - 1, 'more row')})" if broken.size > 1 else ""
+            message = f"In {self.source}, row {row}{others}, {seen}: {rule.complaint}"
+            raise DataError(message, row=row, column=next(iter(cells), None))
 
 
-def shown(column: Column, value: Level) -> Level:
+def shown(column: Column, value: Cell) -> Cell | str:
     """A value as its user would write it, which for a date is not its number."""
-    return as_date(float(value)).isoformat() if column.is_date else value
+    return as_date(float(value)).isoformat() if column.is_date and value is not None else value

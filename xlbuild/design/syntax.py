@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from xlbuild.errors import InputError
+from xlbuild.errors import FormulaError
 from xlbuild.reading.spelling import spelled
 from xlbuild.recipe import Level
 
@@ -54,18 +54,25 @@ class Node:
         return dict(self.options).get(name, ())
 
     def flag(self, name: str, default: bool) -> bool:
-        if (given := self.option(name) or (default,)) not in ((True,), (False,)):
-            raise InputError(f"In {self.text}, {name} takes TRUE or FALSE.")
+        given = self.option(name) or (default,)
+        if given not in ((True,), (False,)):
+            raise FormulaError(f"In {self.text}, {name} takes TRUE or FALSE.")
         return bool(given[0])
 
     def walk(self) -> Iterator[Node]:
         waiting = [self]
         while waiting:
-            yield (node := waiting.pop())
+            node = waiting.pop()
+            yield node
             waiting.extend(reversed(node.arguments))
 
     def columns(self) -> list[str]:
         return list(dict.fromkeys(str(node.value) for node in self.walk() if node.kind == "column"))
+
+    @property
+    def only_column(self) -> str | None:
+        """The column to blame, if it reads one alone."""
+        return self.columns()[0] if len(self.columns()) == 1 else None
 
     def resolved(self, meaning: Callable[[str], Node]) -> Node:
         """With what each name means in place of it."""

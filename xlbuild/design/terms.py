@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
 from xlbuild.design.syntax import Node, column
-from xlbuild.errors import InputError
+from xlbuild.errors import FormulaError, LimitError
 
 Term = tuple[Node, ...]  # factors that multiply; none for the constant
 
@@ -34,7 +34,8 @@ def expand(formula: Node, other_columns: Sequence[str]) -> list[Term]:
         if node.is_operator(":", "*"):
             left, right = (single(argument) for argument in node.arguments)
             return _distinct((left + right if node.value == "*" else []) + _crossed(left, right))
-        if node.is_operator("^") and len(base := single(node.arguments[0])) > 1 and _is_order(node.arguments[1]):
+        base = single(node.arguments[0]) if node.is_operator("^") else []
+        if len(base) > 1 and _is_order(node.arguments[1]):
             terms = base
             for _ in range(int(node.arguments[1].value) - 1):
                 terms = _distinct(terms + _crossed(terms, base))
@@ -43,18 +44,18 @@ def expand(formula: Node, other_columns: Sequence[str]) -> list[Term]:
             left, right = (single(argument) for argument in node.arguments)
             return _distinct(left + _crossed([tuple(each for term in left for each in term)], right))
         if node.is_operator("^", "/"):
-            raise InputError(_not_arithmetic(node))
+            raise FormulaError(_not_arithmetic(node))
         _refuse_random_effect(node)
         if not node.columns():
-            raise InputError(f"The term {node.text} uses no column. Put a name with spaces in backticks: `a name`.")
+            raise FormulaError(f"The term {node.text} uses no column. Put a name with spaces in backticks: `a name`.")
         return [(node,)]
 
     _refuse_random_effect(formula)
     if formula.is_condition and any(argument.is_operator("+") for argument in formula.arguments):
-        raise InputError(f"It is not clear what {formula.text} compares. Put each comparison inside I().")
+        raise FormulaError(f"It is not clear what {formula.text} compares. Put each comparison inside I().")
     terms = sorted(terms_of(formula, [()]), key=len)
     if not terms:
-        raise InputError("The formula leaves no term to fit, not even a constant.")
+        raise FormulaError("The formula leaves no term to fit, not even a constant.")
     return terms
 
 
@@ -63,15 +64,16 @@ def refuse_ratios(formula: Node, categories: Collection[Node]) -> None:
     for node in (each for each in _algebra(formula) if each.is_operator("/")):
         if not any(each in categories for each in _algebra(node)):
             outer, inner = (f"({side.text})" if side.kind == "operator" else side.text for side in node.arguments)
-            raise InputError(f"{_not_arithmetic(node)} If you mean R's nesting, write {outer} + {outer}:{inner}.")
+            raise FormulaError(f"{_not_arithmetic(node)} If you mean R's nesting, write {outer} + {outer}:{inner}.")
 
 
 def _algebra(node: Node) -> Iterator[Node]:
     """The operators on terms, and the factors that they join."""
     waiting = [node]
     while waiting:
-        yield (node := waiting.pop())
-        waiting.extend(node.arguments if _joins_terms(node) else ())
+        node = waiting.pop()
+        yield node
+        waiting.extend(node.arguments if node.is_operator("+", "-", "*", ":", "^", "/") else ())
 
 
 def _not_arithmetic(node: Node) -> str:
@@ -88,14 +90,10 @@ def _refuse_random_effect(node: Node) -> None:
         return
     group = " + ".join(f"C({column(name).text})" for name in node.arguments[1].columns()) or "C(group)"
     either = f" For a logical OR, write I({node.text})." if node.arguments[0].columns() else ""
-    raise InputError(
+    raise FormulaError(
         f"({node.text}) is a random effect, which xlbuild does not fit. For a fixed effect of each group, "
         f"write {group}.{either}"
     )
-
-
-def _joins_terms(node: Node) -> bool:
-    return node.is_operator("+", "-", "*", ":", "^", "/")
 
 
 def _is_order(node: Node) -> bool:
@@ -128,4 +126,4 @@ def _distinct(terms: list[Term]) -> list[Term]:
 
 def _require_few(count: int) -> None:
     if count > MOST_TERMS:
-        raise InputError(f"The formula makes over {MOST_TERMS:,} terms, and Excel's Solver takes 200. Use fewer.")
+        raise LimitError(f"The formula makes over {MOST_TERMS:,} terms, and Excel's Solver takes 200. Use fewer.")

@@ -16,7 +16,7 @@ from xlbuild.design.merges import Merges, members_of
 from xlbuild.design.naming import find_level
 from xlbuild.design.rows import Rows, Rule
 from xlbuild.design.syntax import EQUALITIES, ORDERINGS, Node, constant
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import DataError, FormulaError, LimitError, quoted
 from xlbuild.formula import Expr, Floats, Kind, Literal
 from xlbuild.formula.functions import AND, EXACT, IF, IFERROR, ISNUMBER, NOT, OR, ROUND, any_of
 from xlbuild.formula.nodes import OPERATORS, parts_of
@@ -60,7 +60,7 @@ class Translator:
 
     def column(self, node: Node, within: Node) -> Column:
         if node.kind != "column":
-            raise InputError(f"In {within.text}, {within.value}() takes a column's name in place of {node.text}.")
+            raise FormulaError(f"In {within.text}, {within.value}() takes a column's name in place of {node.text}.")
         return self.rows.columns[str(node.value)]
 
     def holds_text(self, node: Node) -> bool:
@@ -72,14 +72,15 @@ class Translator:
         values = self.rows.floats(number)
         usable = (self.weights > 0) & np.isfinite(values) & self.rows.filled(needed_columns(call.arguments[0]))
         if not usable.any() or not np.ptp(values[usable]):
-            raise InputError(f"In {call.text}, {call.arguments[0].text} is constant in the rows of the fit.")
+            message = f"In {call.text}, {call.arguments[0].text} is constant in the rows of the fit."
+            raise DataError(message, column=call.only_column)
         return values[usable], self.weights[usable]
 
     def occupied(self, node: Node, levels: Levels, advice: str = "Mend it or leave it blank") -> dict[Level, Expr]:
         """Without the levels that no row is in. A row in none of the rest breaks a rule."""
         occupied = {level: test for level, test in levels.items() if self.rows.floats(test).any()}
         if not levels:
-            raise InputError(f"No row has any of the levels in {node.text}.")
+            raise FormulaError(f"No row has any of the levels in {node.text}.", column=node.only_column)
         complaint = f"that is in no band or level of {node.text}. {advice}."
         rule = Rule(any_of(list((occupied or levels).values())), "Outside the known bands", complaint)
         self.rows.require([rule])
@@ -106,7 +107,8 @@ class Translator:
         number = self.number(node)
         if hazards := [each for each in node.walk() if each.arguments and _HAZARDS.get(str(each.value))]:
             rule = Rule(ISNUMBER(number), CANNOT_CALCULATE, f"{node.text} cannot be calculated.")
-            if not (fine := self.rows.keeping([rule])).all():
+            fine = self.rows.keeping([rule])
+            if not fine.all():
                 # The innermost first, so that the complaint names the true cause.
                 self.rows.taking(~fine).require([*map(self._hazard, reversed(hazards)), rule])
             self.rules[node] = [rule]
@@ -124,29 +126,32 @@ class Translator:
         if node.kind == "column":
             column = self.rows.columns[str(node.value)]
             if self.holds_text(node):
-                raise InputError(
+                message = (
                     f"{quoted(column.name)} holds text, such as {quoted(column.levels[0])}, where the formula "
                     f"needs a number. Use it alone, or compare it: I({node.text} == {quoted(column.levels[0])})."
                 )
+                raise FormulaError(message, column=column.name)
             return column.ref if column.kind == Kind.NUMBER else IF(self._among(column, [True]), 1, 0)
         if node.kind == "call" and (make := FUNCTIONS[str(node.value)].number):
+            number = make(self, node)
             # pmin() repeats its arguments, so each one within another doubles the formula.
-            if any(islice(parts_of(number := make(self, node)), MOST_PARTS, None)):
-                raise InputError(f"{quoted(node.text)} is too long for a cell's formula. Make a column of it.")
+            if any(islice(parts_of(number), MOST_PARTS, None)):
+                raise LimitError(f"{quoted(node.text)} is too long for a cell's formula. Make a column of it.")
             return number
         if node.is_operator("+", "-", "*", "/", "^"):
             first, *second = [self.number(argument) for argument in node.arguments]
             return OPERATORS[str(node.value)](first, *second) if second else -first if node.value == "-" else first
         if node.is_condition:
             return IF(self.condition(node), 1, 0)
-        raise InputError(f"The formula does not allow {node.text} where a number is needed.")
+        raise FormulaError(f"The formula does not allow {node.text} where a number is needed.")
 
     def comparable(self, *nodes: Node) -> list[Expr]:
         """Calculated values are rounded to about twelve digits, so that 3.3 * 3 is 9.9 in every program."""
         if any(map(self._has_dates, nodes)):
             nodes = tuple(Node("call", "as.Date", (node,), node.text) if node.is_text else node for node in nodes)
         numbers = [self.number(node) for node in nodes]
-        if not (calculated := [n for n, node in zip(numbers, nodes, strict=True) if _is_calculated(node)]):
+        calculated = [number for number, node in zip(numbers, nodes, strict=True) if _is_calculated(node)]
+        if not calculated:
             return numbers
         sizes = np.abs(self.rows.floats(calculated[0]))
         digits = 11 - math.floor(np.log10(np.median(sizes[sizes > 0]))) if (sizes > 0).any() else 11
@@ -167,7 +172,7 @@ class Translator:
         if node.is_operator("%in%"):
             return any_of([OPERATORS["="](*self.comparable(left, choice)) for choice in _choices(right)])
         if left.is_operator(*ORDERINGS) and node.is_operator(*ORDERINGS):
-            raise InputError(f"Write {node.text} as two comparisons joined by &, as in I(x > 3 & x < 5).")
+            raise FormulaError(f"Write {node.text} as two comparisons joined by &, as in I(x > 3 & x < 5).")
         compare = OPERATORS[_SPELLING.get(str(node.value), str(node.value))]
         if node.is_operator("==", "!=") and self._has_levels(left) and self._has_levels(right):
             one, other = self.column(left, node), self.column(right, node)

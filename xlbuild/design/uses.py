@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 
 from xlbuild.design.functions import FUNCTIONS
 from xlbuild.design.syntax import EQUALITIES, ORDERINGS, Node
-from xlbuild.errors import InputError
+from xlbuild.errors import FormulaError
 from xlbuild.reading.dates import day_of, is_iso_date
 from xlbuild.reading.table import Use
 
@@ -64,7 +64,9 @@ def _claim_within(node: Node, position: int) -> _Claim:
 
 def _claim_against(other: Node, comparison: Node) -> _Claim:
     if re.fullmatch(r"\d{4}-\d\d?-\d\d?", other.text):
-        raise InputError(f"In {comparison.text}, {other.text} is a subtraction. Put a date in quotes: '{other.text}'.")
+        raise FormulaError(
+            f"In {comparison.text}, {other.text} is a subtraction. Put a date in quotes: '{other.text}'."
+        )
     values = other.arguments if other.is_call("c") else (other,)
     if any(each.is_call("as.Date") for each in values):
         return _Claim.DATE

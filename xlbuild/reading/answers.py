@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import OptionError, quoted
 from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import find, folded
+from xlbuild.reading.spelling import find_column, folded
 from xlbuild.recipe import Level, Recipe
 
 _NO_OTHERS = ("none", "only")
@@ -27,21 +28,31 @@ class Answers:
     keeps_other_rows: bool
     exact: frozenset[str]
     merges_other_spellings: bool
-    _missing: dict[str | None, list[str]]  # by column, and for the whole file
+    _missing: dict[str, list[str]]  # by column, and under "" for the whole file
 
     @staticmethod
     def of(recipe: Recipe, names: Sequence[str]) -> "Answers":
         rows, keeps = _listed(recipe.skip, ())
         columns, merges = _listed(recipe.exact, names)
-        exact = frozenset(find(each, names, "--exact: there is no column") for each in columns)
+        exact = frozenset(find_column(each, names, "--exact: there is no column", "exact") for each in columns)
         return Answers(frozenset().union(*map(_rows, rows)), keeps, exact, merges, _missing(recipe, names))
 
     def blanks(self, name: str) -> Blanks | None:
-        own, shared = self._missing.get(name), self._missing.get(None)
+        own, shared = self._missing.get(name), self._missing.get("")
         if own is None and shared is None:
             return None
         named = [value for values in (own, shared) for value in values or () if value]
         return Blanks(tuple(named), are_all=own is not None or not named)
+
+
+def with_earlier_answers(option: str, answer: Any, recipe: Recipe, names: Sequence[str]) -> Any:
+    """A cure takes its option's place, so it must repeat what the option says already."""
+    if option == "missing":
+        return _missing(recipe, names) | answer
+    if option not in ("skip", "exact"):
+        return answer
+    entries, are_all = _listed(getattr(recipe, option), names)
+    return [*entries, *answer, "only"] if are_all else [*entries, *answer]
 
 
 def _values(option: Level | Sequence[Level], names: Sequence[str] = ()) -> list[str]:
@@ -59,12 +70,14 @@ def _listed(option: Level | Sequence[Level] | None, names: Sequence[str]) -> tup
 
 def _rows(entry: str) -> range:
     found = _ROWS.fullmatch(entry)
-    if not found or not (rows := range(int(found[1]), int(found[2] or found[1]) + 1)):
-        raise InputError(f"--skip takes rows as a spreadsheet numbers them, such as 2,3 or 90-95, not {quoted(entry)}.")
+    rows = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+    if not rows:
+        message = f"--skip takes rows as a spreadsheet numbers them, such as 2,3 or 90-95, not {quoted(entry)}."
+        raise OptionError(message, option="skip")
     return rows
 
 
-def _missing(recipe: Recipe, names: Sequence[str]) -> dict[str | None, list[str]]:
+def _missing(recipe: Recipe, names: Sequence[str]) -> dict[str, list[str]]:
     """A list's entries may be COLUMN=VALUE,VALUE, as flags give them."""
     option = recipe.missing
     if option is None:
@@ -75,7 +88,8 @@ def _missing(recipe: Recipe, names: Sequence[str]) -> dict[str | None, list[str]
         typed = [option] if isinstance(option, str) else _values(option) or [""]
         entries = [entry.rpartition("=") for entry in typed]
         pairs = [(column, value) for column, _, values in entries for value in _values(values)]
-    found: dict[str | None, list[str]] = {}
+    found: dict[str, list[str]] = {}
     for column, value in pairs:
-        found.setdefault(find(column, names, "--missing: there is no column") if column else None, []).append(value)
+        name = find_column(column, names, "--missing: there is no column", "missing") if column else ""
+        found.setdefault(name, []).append(value)
     return found

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
-from xlbuild.errors import InputError, counted, listed, quoted
+from xlbuild.errors import DataError, counted, listed, quoted
 from xlbuild.formula import Floats
-from xlbuild.reading.cells import Cells
+from xlbuild.reading.cells import Cells, Mask
 from xlbuild.reading.spelling import as_option, folded, is_plain_pair
 
 IN_QUOTES = "\u200b"  # ends an NA that stood in quotes. It is invisible, and tidying removes it
@@ -32,70 +33,71 @@ def is_doubtful(word: str, raw: object, levels: Sequence[str], cells: Cells) -> 
     return 2 * sum((each.isupper(), each.islower()) == casing for each in alike) >= len(levels)
 
 
-def question_on_word(where: str, name: str, word: str, levels: Sequence[str], others: Sequence[str]) -> InputError:
+def question_on_word(cells: Cells, name: str, rows: Mask, word: str, level: str, others: list[str]) -> DataError:
     """`others` are the column's blanks that are not in doubt."""
-    as_blank, as_level = (as_option(f"{name}={','.join(each)}") for each in ([word, *others], others))
-    return InputError(
-        f"{where} holds {quoted(word)}, which could be a blank, or a level like {quoted(levels[0])}. "
+    answers = ([word, *others], others)
+    as_blank, as_level = (as_option(f"{name}={','.join(each)}") for each in answers)
+    complaint = (
+        f"holds {quoted(word)}, which could be a blank, or a level like {quoted(level)}. "
         f"For a blank give --missing {as_blank}, and for a level --missing {as_level}"
     )
+    return cells.error(name, rows, complaint, option="missing", values=[{name: each} for each in answers])
 
 
 def far_codes(numbers: Floats) -> list[float]:
     """Values such as -999 that lie far from all the others, as a code for a missing value does."""
-    return sorted({*_lone_negatives(numbers), *_nines(numbers)})
-
-
-def _lone_negatives(numbers: Floats) -> list[float]:
-    """Of any spelling, in a column that has no others."""
+    lowest, highest = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
     sample = numbers[:: max(1, len(numbers) // 200)]
-    if len(set(sample[sample < 0].tolist())) > MOST_CODES or not np.fmin.reduce(numbers, initial=0) < 0:
-        return []
-    codes, rest = np.unique(numbers[numbers < 0]).tolist(), numbers[numbers >= 0]
-    if len(codes) > MOST_CODES or len(rest) < FEWEST_ROWS or not (span := np.ptp(rest)):
-        return []
-    if len(codes) > 1 and any(code != round(code) for code in codes):
-        return []
-    gap = rest.min() - codes[-1]
-    return codes if gap > span or (codes[-1] == -1 and rest.min() > max(span / 4, 5)) else []
+    has_few_negatives = lowest < 0 and len(set(sample[sample < 0].tolist())) <= MOST_CODES
+    if not (has_few_negatives or _is_like(_CODE, lowest) or _is_like(_CODE, highest)):
+        return []  # as most columns do, with no need to sort
+    values = np.unique(numbers[~np.isnan(numbers)])
+    negatives = _lone_negatives(values) if np.count_nonzero(numbers >= 0) >= FEWEST_ROWS else []
+    return sorted({*negatives, *_nines(values.tolist(), len(numbers))})
 
 
-def _nines(numbers: Floats) -> list[float]:
-    ends = (np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf))
-    if not any(_CODE.fullmatch(f"{end:.15g}") for end in ends):
+def _is_like(pattern: re.Pattern[str], number: float) -> bool:
+    return bool(pattern.fullmatch(f"{number:.15g}"))
+
+
+def _lone_negatives(values: Floats) -> list[float]:
+    """Of any spelling, among sorted values that have no others."""
+    codes, rest = values[values < 0].tolist(), values[values >= 0]
+    if not 0 < len(codes) <= MOST_CODES or len(rest) < 2 or (len(codes) > 1 and any(code % 1 for code in codes)):
         return []
-    values = np.unique(numbers[~np.isnan(numbers)]).tolist()
-    low, high = [], []
-    while values and _CODE.fullmatch(f"{values[0]:.15g}") and values[0] < 0:
-        low.append(values.pop(0))
-    while values and _CODE.fullmatch(f"{values[-1]:.15g}") and values[-1] > 0:
-        high.append(values.pop())
-    if len(values) < 2:
+    span = rest[-1] - rest[0]
+    return codes if rest[0] - codes[-1] > span or (codes[-1] == -1 and rest[0] > max(span / 4, 5)) else []
+
+
+def _nines(values: list[float], rows: int) -> list[float]:
+    """At either end of sorted values."""
+    low = list(takewhile(lambda value: value < 0 and _is_like(_CODE, value), values))
+    high = list(takewhile(lambda value: value > 0 and _is_like(_CODE, value), reversed(values)))
+    rest = values[len(low) : len(values) - len(high)]
+    if len(rest) < 2:
         return []
-    high = [code for code in high if code > 700 or len(numbers) > FEWEST_ROWS]
-    span = values[-1] - values[0]
 
     def is_far(code: float) -> bool:
-        gap = values[0] - code if code < 0 else code - values[-1]
-        is_lone_negative = values[0] >= 0 and bool(_SURE_CODE.fullmatch(f"{code:.15g}"))
-        return bool(is_lone_negative or gap > span * (1 if abs(code) > 700 else 2))
+        gap = rest[0] - code if code < 0 else code - rest[-1]
+        return gap > (rest[-1] - rest[0]) * (1 if abs(code) > 700 else 2)
 
-    return sorted(filter(is_far, low + high))
+    low = [code for code in low if is_far(code) or (rest[0] >= 0 and _is_like(_SURE_CODE, code))]
+    return low + [code for code in high if is_far(code) and (code > 700 or rows > FEWEST_ROWS)]
 
 
 def labelled_apart(numbers: Floats, labels: Mapping[float, str]) -> list[float]:
     """Codes such as 9 for "Don't know" on a scale of 1 to 5, of which at most the ends have labels too."""
-    if not labels or not (bare := numbers[~np.isin(numbers, [*labels]) & ~np.isnan(numbers)]).size:
-        return []
-    return [code for code in labels if not bare.min() - 1 <= code <= bare.max() + 1 and code in numbers]
+    bare = numbers[~np.isin(numbers, [*labels]) & ~np.isnan(numbers)] if labels else numbers[:0]
+    return [code for code in labels if bare.size and not bare.min() - 1 <= code <= bare.max() + 1 and code in numbers]
 
 
-def question_on_codes(cells: Cells, name: str, numbers: Floats, codes: list[float]) -> InputError:
+def question_on_codes(cells: Cells, name: str, numbers: Floats, codes: list[float]) -> DataError:
     rows = np.isin(numbers, codes)
     rest, spelled = numbers[~rows], [quoted(code) for code in codes]
-    return InputError(
-        f"{cells.where(name, rows)} holds {quoted(numbers[rows][0].item())}. The column has {listed(spelled, 'or')} in "
+    complaint = (
+        f"holds {quoted(numbers[rows][0].item())}. The column has {listed(spelled, 'or')} in "
         f"{counted(rows.sum(), 'row')}, and its other values run from {np.nanmin(rest):g} to {np.nanmax(rest):g}. "
         f"If that is a code for a missing value, give --missing {as_option(name + '=' + ','.join(spelled))}. "
         f"If it is a real number, give --missing {as_option(name + '=')}"
     )
+    return cells.error(name, rows, complaint, option="missing", values=[{name: codes}, {name: []}])

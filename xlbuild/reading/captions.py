@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from xlbuild.errors import InputError, quoted
-from xlbuild.reading.cells import Cells, is_number, is_word
+from xlbuild.errors import DataError, quoted
+from xlbuild.reading.cells import Cells, is_number, is_word, rows_in_words
 from xlbuild.reading.spelling import folded, is_blank
 from xlbuild.recipe import Level
 
@@ -20,7 +20,7 @@ def without_repeated_headers(cells: Cells, used: Collection[int]) -> Cells:
         if cells.frame.dtypes.iloc[column].kind != "O":
             return cells
         distinct, header = cells.distinct(column), folded(cells.headers[column])
-        is_header &= distinct.spread([folded(cell) == header for cell in distinct.cells]) == 1
+        is_header &= np.isin(distinct.codes, [at for at, cell in enumerate(distinct.cells) if folded(cell) == header])
     return cells.without(np.flatnonzero(is_header).tolist(), "as the header again") if len(used) > 1 else cells
 
 
@@ -30,7 +30,8 @@ def without_notes(cells: Cells, used: Collection[int]) -> Cells:
     for position in range(len(cells) - 1, max(len(cells) - LONGEST_FOOT, 0), -1):
         row = cells.row(position)
         filled = [column for column, cell in enumerate(row) if cell != ""]
-        if not filled or not is_word(first := str(row[filled[0]])) or _occurrences(cells, filled[0], position) > 1:
+        first = str(row[filled[0]]) if filled else ""
+        if not is_word(first) or cells.occurrences(filled[0], position) > 1:
             break
         is_sentence = first.rstrip(":") != first or ": " in first or first.count(" ") > 1
         has_figures = any(is_number(row[each]) for each in filled[1:] if each in used)
@@ -61,12 +62,13 @@ def without_more_headers(cells: Cells, used: Collection[int]) -> Cells:
         is_certain |= above_numbers
     if found and not is_certain:
         column = next(each for each in used if is_word(cells.row(0)[each]))
-        numbers = ",".join(map(str, cells.row_numbers[found]))
-        raise InputError(
-            f"In {cells.name}, {cells.in_words(found)} may be more of the header: {quoted(cells.row(0)[column])} "
-            f"stands nowhere else under {quoted(cells.headers[column])}. If so, give --skip {numbers}. If every row "
-            "is a case, give --skip none."
+        header, numbers = cells.headers[column], cells.numbers_of(found)
+        message = (
+            f"In {cells.name}, {rows_in_words(numbers)} may be more of the header: {quoted(cells.row(0)[column])} "
+            f"stands nowhere else under {quoted(header)}. If so, give --skip {','.join(map(str, numbers))}. "
+            "If every row is a case, give --skip none."
         )
+        raise DataError(message, row=numbers[0], column=header, option="skip", values=[numbers, ["none"]])
     return cells.without(found, "as more of the header")
 
 
@@ -78,8 +80,3 @@ def _is_foreign(cells: Cells, column: int, position: int, cell: Level) -> bool:
     distinct = cells.distinct(column)
     recurs = len(distinct.raw) - MOST_HEADER_ROWS <= len(cells) / FEWEST_RECURRENCES
     return recurs and not (distinct.codes[MOST_HEADER_ROWS:] == distinct.codes[position]).any()
-
-
-def _occurrences(cells: Cells, column: int, position: int) -> int:
-    distinct = cells.distinct(column)
-    return int(distinct.counts[distinct.codes[position]])

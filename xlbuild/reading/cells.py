@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import DataError, listed, quoted
 from xlbuild.formula import Floats
 from xlbuild.formula.values import as_text
 from xlbuild.reading.numbers import readings
@@ -51,9 +51,9 @@ class Distinct:
         """Each cell's number under each decimal mark that fits it."""
         return [readings(cell) if isinstance(cell, str) else dict.fromkeys(".,", float(cell)) for cell in self.cells]
 
-    def spread(self, numbers: list[Any]) -> Floats:
-        """From a number for each different cell to one for each row, with NaN for an empty cell."""
-        return np.array([*numbers, np.nan], dtype=float)[self.codes]
+    def spread(self, numbers: Mapping[int, float]) -> Floats:
+        """From numbers for the different cells, by place, to one for each row. Any other cell gives NaN."""
+        return np.array([numbers.get(at) for at in range(len(self.raw) + 1)], dtype=float)[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,8 @@ class Cells:
 
     def series(self, name: str) -> pd.Series:
         if self.headers.count(name) > 1:
-            raise InputError(f"In {self.name} the header {quoted(name)} is a duplicate. Rename one of the columns.")
+            message = f"In {self.name} the header {quoted(name)} is a duplicate. Rename one of the columns."
+            raise DataError(message, column=name)
         return self.frame.iloc[:, self.headers.index(name)]
 
     @cached_property
@@ -89,14 +90,20 @@ class Cells:
             try:
                 codes, raw = pd.factorize(series)
             except TypeError as error:
-                name = quoted(self.headers[position])
-                raise InputError(f"The column {name} holds lists or the like. Give each cell one value.") from error
+                name = self.headers[position]
+                message = f"The column {quoted(name)} holds lists or the like. Give each cell one value."
+                raise DataError(message, column=name) from error
             self._distinct[position] = Distinct(raw.tolist(), codes)
         return self._distinct[position]
 
     def row(self, position: int) -> list[Level]:
         """An empty cell is ""."""
-        return ["" if _is_empty(cell) else plain(cell) for cell in self.frame.iloc[position].tolist()]
+        return ["" if pd.isna(cell) is True else plain(cell) for cell in self.frame.iloc[position].tolist()]
+
+    def occurrences(self, column: int, position: int) -> int:
+        """How many rows have the same cell in this column as the row at `position`."""
+        distinct = self.distinct(column)
+        return int(distinct.counts[distinct.codes[position]])
 
     def holds_numbers(self, position: int) -> bool:
         """Mostly, by a sample."""
@@ -120,9 +127,12 @@ class Cells:
         if series.dtype.kind in "iufb":
             numbers = series.to_numpy(float, na_value=np.nan)
             return bool(((numbers == 0) | (numbers == 1)).all())
-        return len((distinct := self.distinct(position)).raw) == 2 and distinct.codes.min() == 0
+        distinct = self.distinct(position)
+        return len(distinct.raw) == 2 and distinct.codes.min() == 0
 
     def taking(self, rows: slice | Mask) -> Cells:
+        if not isinstance(rows, slice) and rows.all():
+            return self
         return replace(self, frame=self.frame.iloc[rows], row_numbers=self.row_numbers[rows])
 
     def without(self, positions: list[int], reason: str) -> Cells:
@@ -132,14 +142,21 @@ class Cells:
         kept = np.ones(len(self), bool)
         kept[positions] = False
         verb = "are" if len(positions) > 1 else "is"
-        note = f"{self.in_words(positions).capitalize()} {verb} passed over, {reason}."
+        note = f"{rows_in_words(self.numbers_of(positions)).capitalize()} {verb} passed over, {reason}."
         return replace(self.taking(kept), notes=(*self.notes, note))
 
-    def in_words(self, positions: list[int]) -> str:
-        return f"row{'s' if len(positions) > 1 else ''} {listed(map(str, self.row_numbers[sorted(positions)]))}"
+    def numbers_of(self, positions: list[int]) -> list[int]:
+        return sorted(self.row_numbers[positions].tolist())
 
-    def where(self, name: str, rows: Mask) -> str:
-        return f"In {self.name}, row {self.row_numbers[rows.argmax()]} of column {quoted(name)}"
+    def error(self, name: str, rows: Mask, complaint: str, **cures: Any) -> DataError:
+        """About a column's cell in the first of `rows`."""
+        row = int(self.row_numbers[rows.argmax()])
+        message = f"In {self.name}, row {row} of column {quoted(name)} {complaint}"
+        return DataError(message, row=row, column=name, **cures)
+
+
+def rows_in_words(numbers: Sequence[int]) -> str:
+    return f"row{'s' if len(numbers) > 1 else ''} {listed(map(str, numbers))}"
 
 
 def plain(cell: Any) -> Level:
@@ -157,7 +174,3 @@ def is_number(cell: Level) -> bool:
 
 def is_word(cell: Level) -> bool:
     return isinstance(cell, str) and not is_blank(cell) and not readings(cell)
-
-
-def _is_empty(cell: Any) -> bool:
-    return pd.isna(cell) is True

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import DataError, FormulaError, quoted
 from xlbuild.formula import Floats
 
 DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
 FIRST_SAFE_DAY = 61  # 1900-03-01. Excel has no dates before 1900, and gives that year a 29 February
 
 
-def days(texts: list[str], subject: str) -> Floats:
+def days(texts: list[str], subject: str, column: str | None = None) -> Floats:
     """`subject` opens the complaint."""
     if not texts:
         return np.zeros(0)
@@ -29,14 +29,15 @@ def days(texts: list[str], subject: str) -> Floats:
             found.add(tuple((dates.normalize() - DAY_ZERO).days))
     if len(found) != 1:
         fault = "could have the day or the month first" if found else "cannot be read as dates of one spelling"
-        raise InputError(f"{subject} {fault}. Write dates as year-month-day, such as 2011-01-31.")
+        kind = DataError if column else FormulaError
+        raise kind(f"{subject} {fault}. Write dates as year-month-day, such as 2011-01-31.", column=column)
     return np.array(found.pop(), dtype=float)
 
 
 def day_of(text: str) -> float:
     """Of a date in a formula. Not of "today", which pandas would read, nor of a plain number."""
     if not re.search(r"\d", text) or re.fullmatch(r"\s*-?\d+(\.\d*)?\s*", text):
-        raise InputError(
+        raise FormulaError(
             f"{quoted(text)} and its column cannot be read as dates, and other text has no order. "
             'Write a date as "2011-01-31", and a number without quotes.'
         )

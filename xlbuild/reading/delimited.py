@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from xlbuild.errors import InputError
+from xlbuild.errors import DataError, FileError
 from xlbuild.reading.answers import Answers
 from xlbuild.reading.blanks import IN_QUOTES
 from xlbuild.reading.cells import Cells, is_word
@@ -94,12 +94,13 @@ def _as_a_table(name: str) -> Iterator[None]:
     try:
         yield
     except csv.Error as error:
-        raise InputError(f"{name} cannot be read as a table: {error}. Look for a quote that is not closed.") from error
+        raise FileError(f"{name} cannot be read as a table: {error}. Look for a quote that is not closed.") from error
 
 
 def _layout(data: bytes, encoding: str, delimiter: str, wanted: Collection[str]) -> _Layout:
     top = list(islice(_rows(decoded(data, encoding), delimiter), ROWS_SEARCHED))
-    layout = _Layout(data, encoding, delimiter, top, header := find_header(top, wanted))
+    header = find_header(top, wanted)
+    layout = _Layout(data, encoding, delimiter, top, header)
     return replace(layout, header=replace(header, names=["", *header.names])) if _has_row_names(layout) else layout
 
 
@@ -194,8 +195,9 @@ def _parsed(
         raise _open_quote(name, first_row + int(opened[1]) if opened else first_row) from error
     numbers = first_row + np.arange(len(cells) + len(skipped))
     numbers = numbers[~np.isin(numbers, [*skipped])][: len(cells)]
-    if (overlong := np.flatnonzero(cells.iloc[:, len(names) :].notna().any(axis=1))).size:
-        raise _too_long(name, numbers[overlong[0]], layout)
+    overlong = cells.iloc[:, len(names) :].notna().any(axis=1).to_numpy()
+    if overlong.any():
+        raise _too_long(name, numbers[overlong.argmax()], layout)
     return cells.iloc[:, : len(names)], numbers
 
 
@@ -208,30 +210,32 @@ def _require_whole_rows(table: Cells, layout: _Layout) -> None:
             inner_lines = text.split("\n")[1:-1] if isinstance(text, str) else []
             if inner_lines and all(line.count(layout.delimiter) == width - 1 for line in inner_lines):
                 raise _open_quote(table.name, table.row_numbers[(column == text).argmax()])
-    if not (last_is_blank := table.frame.iloc[:, -1].isna().to_numpy()).any():
+    last_is_blank = table.frame.iloc[:, -1].isna().to_numpy()
+    if not last_is_blank.any():
         return
     with _as_a_table(table.name):
         lengths = np.array([len(row) for row in _rows(layout.after_header(), layout.delimiter)])
     lengths = lengths[(table.row_numbers - layout.header.position - 2).clip(max=len(lengths) - 1)]
-    if not table.headers[-1] and (shifted := (lengths > width) & ~last_is_blank).any():
+    shifted = (lengths > width) & ~last_is_blank
+    if not table.headers[-1] and shifted.any():
         raise _too_long(table.name, table.row_numbers[shifted.argmax()], layout)
     # Some programs leave out trailing blanks as a habit. A rare short row has lost a value from anywhere.
     short = (lengths > 1) & (lengths < width - (not table.headers[-1]))
     if short.any() and (short.mean() <= 0.02 or short.sum() == 1 or layout.delimiter == " "):
-        row = table.row_numbers[short.argmax()]
-        raise InputError(
-            f"Row {row} of {table.name} has fewer values than the header, so it is not "
-            f"clear which is missing. Mark the gap with NA. If the row is a note, give --skip {row}."
-        )
+        fault = "fewer values than the header, so it is not clear which is missing. Mark the gap with NA."
+        raise _wrong_length(table.name, table.row_numbers[short.argmax()], fault)
 
 
-def _too_long(name: str, row: int, layout: _Layout) -> InputError:
-    return InputError(
-        f"Row {row} of {name} has more values than the header's {layout.header.filled}. "
-        f"A value that holds the separator ({layout.delimiter!r}) needs quotes round it, and each column a name. "
-        f"If the row is a note, give --skip {row}."
-    )
+def _too_long(name: str, row: int, layout: _Layout) -> DataError:
+    advice = f"A value that holds the separator ({layout.delimiter!r}) needs quotes round it, and each column a name."
+    return _wrong_length(name, row, f"more values than the header's {layout.header.filled}. {advice}")
 
 
-def _open_quote(name: str, row: int) -> InputError:
-    return InputError(f"Row {row} of {name} has a quote that is not closed, and it takes in the rows below. Remove it.")
+def _wrong_length(name: str, row: int, fault: str) -> DataError:
+    message = f"Row {row} of {name} has {fault} If the row is a note, give --skip {row}."
+    return DataError(message, row=int(row), option="skip", values=[[int(row)]])
+
+
+def _open_quote(name: str, row: int) -> DataError:
+    message = f"Row {row} of {name} has a quote that is not closed, and it takes in the rows below. Remove it."
+    return DataError(message, row=int(row))

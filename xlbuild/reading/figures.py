@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +61,8 @@ class _Amounts:
     @staticmethod
     def of(values: Floats, is_used: bool) -> "_Amounts | None":
         sample = values[:: max(1, len(values) // _SAMPLE)]
-        if not len(sample := sample[np.abs(sample) < 1e100]):
+        sample = sample[np.abs(sample) < 1e100]
+        if not len(sample):
             return None
         decimals, middle = np.sort(decimals_of(sample))[int(0.7 * len(sample))], np.sort(sample)[len(sample) // 2]
         return _Amounts(values, is_used, int(decimals), float(np.abs(sample - middle).mean()))
@@ -85,9 +86,7 @@ class Figures:
         return Figures(amounts(sorted(used)) + amounts(others if len(cells) <= SMALL_TABLE else []))
 
     def taking(self, rows: slice | np.ndarray) -> "Figures":
-        return Figures(
-            [_Amounts(each.values[rows], each.is_used, each.decimals, each.spread) for each in self._columns]
-        )
+        return Figures([replace(each, values=each.values[rows]) for each in self._columns])
 
     def could_sum(self, rows: int) -> bool:
         """Whether some number of the model's is large enough to be the sum of so many."""
@@ -96,7 +95,8 @@ class Figures:
     def tally(self, rows: slice | list[int] | np.ndarray) -> Tally:
         entries = []
         for values in (column.values[rows] for column in self._columns):
-            if not (squares := float(np.einsum("i,i", values, values))) < 1e200:
+            squares = float(np.einsum("i,i", values, values))
+            if not squares < 1e200:
                 values = values[np.abs(values) < 1e100]
                 squares = float(np.einsum("i,i", values, values))
             entries.append((values.sum(), len(values), squares))
@@ -126,7 +126,8 @@ class Figures:
                     sums[value] = digits = max(math.log10(abs(value) / (2 * (shown + slack)) or 1), 0)
             else:
                 is_contradicted |= column.is_used
-            used_digits += [digits] * column.is_used
+            if column.is_used:
+                used_digits.append(digits)
         if not any(used_digits):
             return Agreement(is_contradicted=is_contradicted or not used_digits)
         return Agreement(len(sums), sum(sums.values()), mean_digits, is_contradicted, has_ordinary_value)
@@ -137,7 +138,8 @@ def _numbers(cells: Cells, position: int) -> Floats:
     if series.dtype.kind in "iuf":
         return series.to_numpy(float, na_value=np.nan)
     distinct, mark = cells.distinct(position), cells.decimal or ("," if cells.dots_may_group else ".")
-    return distinct.spread([each.get(mark, next(iter(each.values()), None)) for each in distinct.readings])
+    read = enumerate(distinct.readings)
+    return distinct.spread({at: each.get(mark, next(iter(each.values()))) for at, each in read if each})
 
 
 def decimals_of(numbers: Floats) -> np.ndarray:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import FileError, listed, quoted
 from xlbuild.reading.numbers import readings
 from xlbuild.reading.spelling import folded, is_blank, tidy
 
@@ -24,7 +24,7 @@ class Header:
 def find_header(grid: Grid, wanted: Collection[str]) -> Header:
     """The first row that names the most of the model's columns; failing that, the first wide one."""
     keys = {folded(name) for name in wanted}
-    rows = [[tidy(cell) for cell in row] for row in grid] or [[]]
+    rows = [[tidy(cell) for cell in row] for row in grid[:ROWS_SEARCHED]] or [[]]
     candidates = [
         Header(position, row, len(keys & {cell.casefold() for cell in row}), sum(map(bool, row)))
         for position, row in enumerate(rows)
@@ -37,7 +37,7 @@ def require_real_header(header: Header, grid: Grid, name: str) -> None:
     """A first row that looks like the rows beneath it is data."""
     beneath = [row for row in grid[header.position + 1 :] if any(row)]
     if not header.filled:
-        raise InputError(f"{name} is empty.")
+        raise FileError(f"{name} is empty.")
     years = [int(cell) for cell in header.names if re.fullmatch(r"(19|20)\d\d", cell)]
     if len(years) > 2 and years == sorted(set(years)):
         return
@@ -51,7 +51,8 @@ def require_real_header(header: Header, grid: Grid, name: str) -> None:
         like_data += bool(readings(cell)) or cells.count(cell) > 1
     if 2 * like_data > header.filled:
         values = listed((quoted(cell) for cell in header.names if cell), most=5)
-        raise InputError(
+        message = (
             f"{name} seems to have no header: row {header.position + 1} holds data ({values}). "
             "Add a row of column names above it."
         )
+        raise FileError(message, row=header.position + 1)

@@ -1,6 +1,5 @@
 """One column's cells, interpreted: numbers, dates, TRUE and FALSE, or the levels of a text."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import listed, quoted
 from xlbuild.formula import Floats, Kind, Values
 from xlbuild.formula.values import as_text
 from xlbuild.reading import blanks, codes
 from xlbuild.reading.answers import Answers, Blanks
 from xlbuild.reading.cells import Cells, Distinct, Labels, plain
 from xlbuild.reading.dates import days
-from xlbuild.reading.numbers import evident_mark, readings
+from xlbuild.reading.numbers import MARKS, evident_mark, readings
 from xlbuild.reading.spelling import folded, is_blank, is_error, spelled
 from xlbuild.reading.table import Column, Use, coded
 from xlbuild.recipe import Level
@@ -73,38 +72,39 @@ class ColumnReader:
         cells, read = distinct.cells, distinct.readings
         truths = {at: _TRUTHS[word] for at in present if (word := str(cells[at]).lower()) in _TRUTHS}
         if truths and len(truths) == len(present):
-            return coded(self._name, Kind.LOGICAL, distinct.spread([truths.get(at) for at in range(len(cells))]))
+            return coded(self._name, Kind.LOGICAL, distinct.spread(truths))
         words, numeric = [at for at in present if not read[at]], [at for at in present if read[at]]
         if words and words == list(truths) and all(set(read[at].values()) <= {0, 1} for at in numeric):
             self.notes.append(f"In {quoted(self._name)}, TRUE is read as 1 and FALSE as 0.")
-            return self._numbers(distinct.spread(self._settled(distinct, numeric, truths)))
+            return self._numbers(distinct.spread({**truths, **self._settled(distinct, numeric)}))
         if not words:
             if self._are_codes({_spelling(cells[at]): next(iter(read[at].values())) for at in numeric}):
                 return self._text(distinct, present)
-            return self._numbers(distinct.spread(self._settled(distinct, numeric, {})))
+            return self._numbers(distinct.spread(self._settled(distinct, numeric)))
         mostly_numeric = len(numeric) > len(words) or distinct.counts[numeric].sum() > distinct.counts[words].sum()
         if self._use is Use.COUNT or (mostly_numeric and self._use is not Use.LEVELS):
             rows = distinct.codes == words[0]
-            raise InputError(
-                f"{self._cells.where(self._name, rows)} holds {quoted(cells[words[0]])}, which is not a number. Mend "
-                f"it, name it in --missing, or leave the row out with --skip {self._cells.row_numbers[rows.argmax()]}. "
-                f"If the column holds categories, write C({spelled(self._name)})."
+            row = int(self._cells.row_numbers[rows.argmax()])
+            complaint = (
+                f"holds {quoted(cells[words[0]])}, which is not a number. Mend it, name it in --missing, or leave the "
+                f"row out with --skip {row}. If the column holds categories, write C({spelled(self._name)})."
             )
+            raise self._cells.error(self._name, rows, complaint, option="skip", values=[[row]])
         return self._text(distinct, present)
 
     def _are_codes(self, numbers: Mapping[str, float]) -> bool:
         if self._use is Use.LEVELS and codes.are_codes(numbers):
             return True
         doubt = {Use.LEVELS: codes.doubtful_levels, Use.ANY: codes.doubtful_numbers}.get(self._use)
-        if doubt and (pair := doubt(numbers)):
+        pair = doubt(numbers) if doubt else None
+        padded = [quoted(text) for text in numbers if text[0] == "0" and text[1:2].isdecimal()]
+        if pair:
             meaning = listed(dict.fromkeys(quoted(numbers[each]) for each in pair))
             if self._asks_of_spellings:
                 raise codes.question(self._cells.name, self._name, pair, f"they are numbers, and mean {meaning}")
             self.notes.append(f"In {quoted(self._name)}, {listed(map(quoted, pair))} are read as numbers: {meaning}.")
-        elif self._use is Use.LEVELS and (padded := next((t for t in numbers if re.match(r"0\d", t)), None)):
-            self.notes.append(
-                f"In {quoted(self._name)}, {quoted(padded)} is read as a number. --exact keeps it a code."
-            )
+        elif self._use is Use.LEVELS and padded:
+            self.notes.append(f"In {quoted(self._name)}, {padded[0]} is read as a number. --exact keeps it a code.")
         return False
 
     def _present(self, distinct: Distinct) -> list[int]:
@@ -120,7 +120,8 @@ class ColumnReader:
         present = [at for at in range(len(cells)) if at not in blank]
         if usual and any(not distinct.readings[at] for at in present):
             blank -= self._levels_among(usual, distinct, [_spelling(cells[at]) for at in present])
-        if (words := sorted(at for at in blank if cells[at] != "")) and self._use is not Use.NAME:
+        words = sorted(at for at in blank if cells[at] != "")
+        if words and self._use is not Use.NAME:
             tally = (f"{quoted(cells[at])} ({distinct.counts[at]:,})" for at in words)
             self.notes.append(f"In {quoted(self._name)}, read as blanks: {listed(tally, most=_MOST_NAMED)}.")
         return [at for at in range(len(cells)) if at not in blank]
@@ -134,9 +135,9 @@ class ColumnReader:
             return set(usual)
         doubtful = [at for at, word in words.items() if blanks.is_doubtful(word, distinct.raw[at], levels, self._cells)]
         if doubtful and not self._blanks and not self._is_exact:
-            where = self._cells.where(self._name, distinct.codes == doubtful[0])
-            others = list(dict.fromkeys(word for word in words.values() if word != words[doubtful[0]]))
-            raise blanks.question_on_word(where, self._name, words[doubtful[0]], levels, others)
+            rows, word = distinct.codes == doubtful[0], words[doubtful[0]]
+            others = [each for each in dict.fromkeys(words.values()) if each != word]
+            raise blanks.question_on_word(self._cells, self._name, rows, word, levels[0], others)
         self.notes += [f"In {quoted(self._name)}, {quoted(words[at])} is a level." for at in doubtful[:1]]
         return set(doubtful)
 
@@ -144,17 +145,17 @@ class ColumnReader:
         name = self._name
         numbers = self._without_named(numbers)
         is_amount = self._use in (Use.ANY, Use.AMOUNT) and not self._like
-        if is_amount and (far := blanks.far_codes(numbers) or blanks.labelled_apart(numbers, self._labels.values)):
+        far = (blanks.far_codes(numbers) or blanks.labelled_apart(numbers, self._labels.values)) if is_amount else []
+        if far:
             if not self._blanks:
                 raise blanks.question_on_codes(self._cells, name, numbers, far)
             self.notes.append(f"In {quoted(name)}, taken as real numbers: {listed(map(quoted, far))}.")
         if float(np.einsum("i,i", numbers, numbers)) < 1e200:  # one pass shows that none is blank or huge
             return Column(name, Kind.NUMBER, Values.uniform(numbers))
-        if (huge := np.abs(numbers) > 1e100).any():
-            raise InputError(
-                f"{self._cells.where(name, huge)} holds {quoted(numbers[huge.argmax()].item())}, which is too large to "
-                "calculate with. Mend it or leave it blank."
-            )
+        huge = np.abs(numbers) > 1e100
+        if huge.any():
+            fault = "which is too large to calculate with. Mend it or leave it blank."
+            raise self._cells.error(name, huge, f"holds {quoted(numbers[huge.argmax()].item())}, {fault}")
         return coded(name, Kind.NUMBER, numbers)
 
     def _without_named(self, numbers: Floats) -> Floats:
@@ -170,15 +171,15 @@ class ColumnReader:
         self.notes.append(f"In {quoted(self._name)}, read as blanks: {listed(tally)}.")
         return np.where(np.isin(numbers, named), np.nan, numbers)
 
-    def _settled(self, distinct: Distinct, numeric: list[int], known: Mapping[int, float]) -> list[float]:
+    def _settled(self, distinct: Distinct, numeric: list[int]) -> dict[int, float]:
         """Each cell's one reading, under the decimal mark that the column shows, or else the model's other columns."""
         read, table = [distinct.readings[at] for at in numeric], self._cells
         mark = evident_mark(read) or table.decimal
         certain = next((next(iter(each)) for each in read if len(each) == 1), None)
         has_percentages = any(str(distinct.cells[at]).endswith("%") for at in numeric)
-        numbers = [known.get(at, np.nan) for at in range(len(distinct.cells))]
+        numbers = {}
         for at, each in zip(numeric, read, strict=True):
-            cell, problem = distinct.cells[at], ""
+            cell, problem, cures = distinct.cells[at], "", {}
             chosen = mark or ("." if not {",", "€"} & set(str(cell)) and not table.dots_may_group else None)
             if len(each) == 1 and certain not in each:
                 problem = f"whose decimal mark is not the {quoted(certain)} of the rows above. Use one mark throughout"
@@ -187,11 +188,12 @@ class ColumnReader:
                     f"which is ambiguous: it could be {quoted(each['.'])} or {quoted(each[','])}. "
                     'Say which is the decimal mark, with --decimal . for the first or --decimal "," for the second'
                 )
+                cures = {"option": "decimal", "values": MARKS}
             numbers[at] = each.get(chosen or ".", next(iter(each.values())))
             if has_percentages and abs(numbers[at]) > 1 and "%" not in str(cell):
                 problem = "which is ambiguous among percentages. Give it a % sign too"
             if problem:
-                raise InputError(f"{table.where(self._name, distinct.codes == at)} holds {quoted(cell)}, {problem}.")
+                raise table.error(self._name, distinct.codes == at, f"holds {quoted(cell)}, {problem}.", **cures)
         return numbers
 
     def _labelled(self, numbers: Floats) -> Column | None:
@@ -200,7 +202,8 @@ class ColumnReader:
         if not labels or self._use in (Use.AMOUNT, Use.COUNT, Use.DATE) or (self._is_exact and not self._like):
             return None
         found = np.unique(numbers[~np.isnan(numbers)]).tolist()
-        if (bare := [code for code in found if code not in labels]) and self._use is Use.ANY:
+        bare = [code for code in found if code not in labels]
+        if bare and self._use is Use.ANY:
             if len(bare) < len(found):
                 self.notes.append(f"Only some values of {name} have labels, so it is read as numbers.")
             return None
@@ -217,17 +220,17 @@ class ColumnReader:
         numbers = {at: float(cells[at]) for at in present if self._like and not isinstance(cells[at], str)}
         if written := [at for at in present if at not in numbers]:
             subject = f"In {self._cells.name}, the column {quoted(self._name)}"
-            numbers |= zip(written, days([_spelling(cells[at]) for at in written], subject).tolist(), strict=True)
-        column = coded(self._name, Kind.NUMBER, distinct.spread([numbers.get(at) for at in range(len(cells))]))
+            found = days([_spelling(cells[at]) for at in written], subject, self._name)
+            numbers |= zip(written, found.tolist(), strict=True)
+        column = coded(self._name, Kind.NUMBER, distinct.spread(numbers))
         return replace(column, is_date=True)
 
     def _text(self, distinct: Distinct, present: list[int]) -> Column:
         texts = {at: _spelling(distinct.cells[at]) for at in present}
-        if texts and len(texts[longest := max(texts, key=lambda at: len(texts[at]))]) > LONGEST_TEXT:
-            raise InputError(
-                f"{self._cells.where(self._name, distinct.codes == longest)} holds {len(texts[longest]):,} characters "
-                f"of free text, and the limit is {LONGEST_TEXT:,}."
-            )
+        longest = max(texts, key=lambda at: len(texts[at]), default=None)
+        if longest is not None and len(texts[longest]) > LONGEST_TEXT:
+            complaint = f"holds {len(texts[longest]):,} characters of free text, and the limit is {LONGEST_TEXT:,}."
+            raise self._cells.error(self._name, distinct.codes == longest, complaint)
         uses: Counter[str] = Counter()
         for at, count in zip(present, distinct.counts[present].tolist(), strict=True):
             uses[texts[at]] += count
@@ -236,9 +239,7 @@ class ColumnReader:
         given = [_spelling(plain(each)) for each in dtype.categories] if isinstance(dtype, pd.CategoricalDtype) else []
         in_order = [*given, *sorted(shown.values(), key=lambda text: (text.casefold(), text))]
         places = {level: place for place, level in enumerate(dict.fromkeys(shown[t] for t in in_order if t in shown))}
-        numbers = distinct.spread(
-            [places[shown[texts[at]]] if at in texts else None for at in range(len(distinct.raw))]
-        )
+        numbers = distinct.spread({at: places[shown[text]] for at, text in texts.items()})
         column = coded(self._name, Kind.TEXT, numbers, tuple(places))
         return replace(column, is_ordered=bool(getattr(dtype, "ordered", False)))
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlbuild.errors import InputError, listed
+from xlbuild.errors import DataError, InputError, LimitError
 from xlbuild.formula import Kind
 from xlbuild.formula.values import as_text
 from xlbuild.reading import captions
-from xlbuild.reading.answers import Answers
-from xlbuild.reading.cells import Cells
+from xlbuild.reading.answers import Answers, with_earlier_answers
+from xlbuild.reading.cells import Cells, rows_in_words
 from xlbuild.reading.figures import SMALL_TABLE
 from xlbuild.reading.interpreting import ColumnReader
 from xlbuild.reading.numbers import evident_mark, readings
@@ -39,12 +39,21 @@ class CellSource(Source):
         return [header for header in self.headers if header]
 
     def read(self, uses: Uses, outcome: str | None = None) -> Table:
+        try:
+            return self._table(uses, outcome)
+        except InputError as error:
+            if option := error.option:
+                answers = [with_earlier_answers(option, cure[option], self.recipe, self.names) for cure in error.cures]
+                error.cures = [{option: answer} for answer in answers]
+            raise
+
+    def _table(self, uses: Uses, outcome: str | None) -> Table:
         are_new_cases = all(isinstance(use, Column) for use in uses.values())
         answers = Answers.of(Recipe(formula="") if are_new_cases else self.recipe, self.names)
         cells = self.load(uses, answers)
         used = [at for at, name in enumerate(self.headers) if uses.get(name, Use.NAME) is not Use.NAME]
-        if self.is_file and not (filled := cells.frame.notna().any(axis="columns").to_numpy()).all():
-            cells = cells.taking(filled)
+        if self.is_file:
+            cells = cells.taking(cells.frame.notna().any(axis="columns").to_numpy())
         cells = _without_skipped(cells, answers.skipped)
         if (self.is_file or not are_new_cases) and not answers.keeps_other_rows:
             for tidied in (captions.without_repeated_headers, captions.without_more_headers, captions.without_notes):
@@ -89,19 +98,19 @@ def keeps_spelling(use: Use | Column) -> bool:
 def _without_skipped(cells: Cells, skipped: frozenset[int]) -> Cells:
     if not skipped:
         return cells
-    rows = listed(map(str, sorted(skipped)))
     kept = cells.taking(~np.isin(cells.row_numbers, [*skipped]))
-    return replace(kept, notes=(*cells.notes, f"Passed over, as --skip says: row{'s' * (len(skipped) > 1)} {rows}."))
+    return replace(kept, notes=(*cells.notes, f"Passed over, as --skip says: {rows_in_words(sorted(skipped))}."))
 
 
 def _first_rows(cells: Cells, count: int | None) -> Cells:
     if count is not None and count < len(cells):
         cells = cells.taking(slice(count))
     if not len(cells):
-        raise InputError(f"Too few rows: {cells.name} has a header and no rows beneath it.")
+        raise DataError(f"Too few rows: {cells.name} has a header and no rows beneath it.")
     if len(cells) > MOST_ROWS:
-        raise InputError(
+        message = (
             f"There are {len(cells):,} rows in {cells.name}, and Excel's limit of 1,048,576 leaves room for "
             f"{MOST_ROWS:,}. Take the first of them with --rows."
         )
+        raise LimitError(message, option="rows", values=[MOST_ROWS])
     return cells

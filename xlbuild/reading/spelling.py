@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeVar
 
-from xlbuild.errors import InputError, quoted, suggestion
+from xlbuild.errors import ColumnNotFoundError, InputError, OptionError, nearest, quoted, suggestion
 from xlbuild.formula.values import as_text
-from xlbuild.recipe import Level
+from xlbuild.recipe import OPTIONS, TEXT, Level
 
 BLANKS = ("", "NA", "N/A", "NaN", "NULL", ".", "?")
 _FOLDED_BLANKS = {blank.casefold() for blank in BLANKS}
@@ -65,15 +65,29 @@ def as_option(text: str) -> str:
     return text if re.fullmatch(r"[\w.,=/+-]+", text) else f'"{text}"'
 
 
-def find(wanted: Level, choices: Iterable[Choice], absent: str) -> Choice:
+def find(
+    wanted: Level,
+    choices: Iterable[Choice],
+    absent: str,
+    option: str | None = None,
+    column: str | None = None,
+    kind: type[InputError] = OptionError,
+) -> Choice:
     """The choice that is meant, whatever its case and spacing. `absent` opens the complaint."""
     known = list(choices)
     spellings = {folded(wanted)}
     if isinstance(wanted, str) and re.fullmatch(r"-?\d+\.\d+", wanted):  # 1.0 from a flag
         spellings.add(folded(float(wanted)))
     alike = [choice for choice in known if choice == wanted] or [c for c in known if folded(c) in spellings]
-    if not alike:
-        raise InputError(f"{absent} {quoted(wanted)}. {suggestion(wanted, known)}")
-    if len(set(alike)) > 1:
-        raise InputError(f"{quoted(wanted)} could mean {quoted(alike[0])} or {quoted(alike[1])}. Spell it exactly.")
-    return alike[0]
+    if len(set(alike)) == 1:
+        return alike[0]
+    message = f"{absent} {quoted(wanted)}. {suggestion(wanted, known)}"
+    if alike:
+        message = f"{quoted(wanted)} could mean {quoted(alike[0])} or {quoted(alike[1])}. Spell it exactly."
+    is_whole_value = option is not None and OPTIONS[option].takes == TEXT  # and not one entry of a list or a table
+    offered = alike or nearest(wanted, known) or known
+    raise kind(message, column=column, option=option, values=offered if is_whole_value else ())
+
+
+def find_column(wanted: str, names: Iterable[str], absent: str, option: str | None = None) -> str:
+    return find(wanted, names, absent, option, wanted, ColumnNotFoundError)

@@ -12,7 +12,7 @@ import pandas as pd
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import FileError, LimitError, OptionError, listed, quoted
 from xlbuild.formula.values import as_text
 from xlbuild.reading import merges
 from xlbuild.reading.answers import Answers
@@ -27,6 +27,10 @@ from xlbuild.textfile import LARGEST
 
 MOST_CELLS = 100_000_000  # the reader holds every cell up to the last one used, even the empty ones
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
+_NEVER_CALCULATED = (
+    "holds a formula that was never calculated, so the file has no result for it. "
+    "Open the file in Excel and save it, or in LibreOffice press Ctrl+Shift+F9 first."
+)
 
 
 def open_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> tuple[list[str], Loader]:
@@ -40,9 +44,8 @@ def open_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Re
     header, grid = headers[tab], grids[tab]
     rivals = [each for each in sheets if headers[each].matched == header.matched > 0 and headers[each].filled > 1]
     if len(rivals) > 1:
-        raise InputError(
-            f"{name} has the model's columns on the tabs {listed(map(quoted, rivals))}. Choose with --tab."
-        )
+        message = f"{name} has the model's columns on the tabs {listed(map(quoted, rivals))}. Choose with --tab."
+        raise OptionError(message, option="tab", values=rivals)
     require_real_header(header, grid, name)
     first = merges.last_header_row(header.position, grid, merged.get(tab, ())) + 1
     names = [tidy(cell) for cell in grid[first - 1]]
@@ -76,11 +79,9 @@ def _merges(sheet: CalamineSheet) -> list[Merge]:
 
 def _require_calculated(waiting: Mapping[int, list[int]], cells: Cells) -> None:
     for column, rows in sorted(waiting.items()):
-        if (found := np.isin(cells.row_numbers, rows)).any():
-            raise InputError(
-                f"{cells.where(cells.headers[column], found)} holds a formula that was never calculated, so the file "
-                "has no result for it. Open the file in Excel and save it, or in LibreOffice press Ctrl+Shift+F9 first."
-            )
+        found = np.isin(cells.row_numbers, rows)
+        if found.any():
+            raise cells.error(cells.headers[column], found, _NEVER_CALCULATED)
 
 
 def read_tabs(data: bytes, name: str, tab: str | None = None) -> dict[str, CalamineSheet]:
@@ -88,10 +89,10 @@ def read_tabs(data: bytes, name: str, tab: str | None = None) -> dict[str, Calam
     try:
         require_sane_size(data, name)
         workbook = CalamineWorkbook.from_filelike(BytesIO(data))
-        tabs = [find(tab, workbook.sheet_names, f"{name} has no tab")] if tab else _shown(workbook)
+        tabs = [find(tab, workbook.sheet_names, f"{name} has no tab", "tab")] if tab else _shown(workbook)
         return {each: workbook.get_sheet_by_name(each, load_merged_cells=not _is_ods(data)) for each in tabs}
     except (CalamineError, BadZipFile, zlib.error, RuntimeError) as error:
-        raise InputError(
+        raise FileError(
             f"{name} cannot be read as a spreadsheet. If it is damaged or has a password, save a new copy."
         ) from error
 
@@ -103,7 +104,7 @@ def require_sane_size(data: bytes, name: str) -> None:
         unpacked = sum(part.file_size for part in archive.infolist())
         # Real sheets pack about tenfold.
         if unpacked > min(LARGEST, max(100_000_000, 200 * len(data))):
-            raise InputError(
+            raise LimitError(
                 f"{name} unpacks to {unpacked / 1e6:,.0f} MB, too large for a table: the limit is "
                 f"{LARGEST / 1e9:g} GB, and 200 times the file's size. Save the table alone as CSV."
             )
@@ -111,7 +112,7 @@ def require_sane_size(data: bytes, name: str) -> None:
             with archive.open(part) as xml:
                 last = _LAST_CELL.search(xml.read(4096))
             if last and column_index_from_string(last[1].decode()) * int(last[2]) > MOST_CELLS:
-                raise InputError(
+                raise LimitError(
                     f"A sheet of {name} reaches to cell {(last[1] + last[2]).decode()}, too large: the limit is "
                     f"{MOST_CELLS:,} cells. Copy the table alone to a new file."
                 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xlbuild.errors import InputError
+from xlbuild.errors import FileError
 from xlbuild.reading.cells import Cells, Labels
 from xlbuild.reading.spelling import tidy
 from xlbuild.recipe import Recipe
@@ -25,19 +25,20 @@ def read_statistical(path: Path, recipe: Recipe) -> Cells:
 
     reader = READERS[path.suffix.lower()]
     options: dict[str, Any] = {"encoding": recipe.encoding} if recipe.encoding and reader != "read_por" else {}
-    catalogs = (each for each in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if each.exists())
+    catalogs = [each for each in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if each.exists()]
     try:
         with path.open("rb") as file:
             frame, about = getattr(pyreadstat, reader)(file, **options)
         value_labels = about.variable_value_labels
-        if reader == "read_sas7bdat" and (catalog := next(catalogs, None)):  # SAS keeps them in a file of their own
-            formats = pyreadstat.read_sas7bcat(str(catalog), **options)[1].value_labels
+        if reader == "read_sas7bdat" and catalogs:  # SAS keeps them in a file of their own
+            formats = pyreadstat.read_sas7bcat(str(catalogs[0]), **options)[1].value_labels
             value_labels = {name: formats.get(each, {}) for name, each in about.variable_to_label.items()}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        raise InputError(
+        message = (
             f"{path.name} cannot be read: {error}. If its text is in another encoding, name that with --encoding. "
             "Otherwise save it again, or as CSV."
-        ) from error
+        )
+        raise FileError(message, option="encoding") from error
     labels = {}
     for name in frame.columns:
         values = value_labels.get(name, {})

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from xlbuild.errors import InputError
+from xlbuild.errors import ColumnNotFoundError
 from xlbuild.formula import Kind
 from xlbuild.reading.table import Column, Source, Table, Use, coded
 
@@ -45,11 +45,11 @@ class StoredSource(Source):
     def read(self, uses: Mapping[str, Use | Column], outcome: str | None = None) -> Table:
         return self.table
 
-    def resolve(self, name: str) -> str:
+    def resolve(self, name: str, option: str | None = None) -> str:
         """A column that the formula only takes away, as in `. - id`, is not stored."""
         try:
             return super().resolve(name)
-        except InputError:
+        except ColumnNotFoundError:
             return name
 
 

@@ -37,7 +37,8 @@ def under_a_level(figures: Figures, cells: Cells, used: Collection[int]) -> Foun
             if not 1 < has_level.sum() <= len(cells) / 2.5 or not _differs(figures, has_level):
                 continue
             for keys in dict.fromkeys(map(tuple, (in_model, in_model + few, others, []))):
-                if any(found := _by_group(figures, has_level, [cells.distinct(each).codes for each in keys])):
+                found = _by_group(figures, has_level, [cells.distinct(each).codes for each in keys])
+                if any(found):
                     return found
     return Found([], [])
 

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from xlbuild.errors import InputError
+from xlbuild.errors import DataError
 from xlbuild.formula import Floats
-from xlbuild.reading.cells import Cells, is_word
-from xlbuild.reading.figures import CERTAIN, CERTAIN_OF_MEANS, LONGEST_BLOCK, MOST_DECIMALS, Agreement, Figures, Found
+from xlbuild.reading.cells import Cells, is_word, rows_in_words
+from xlbuild.reading.figures import CERTAIN, CERTAIN_OF_MEANS, LONGEST_BLOCK, Agreement, Figures, Found, decimals_of
 from xlbuild.reading.subtotals import MOST_CANDIDATES, beside_their_rows, gathered, under_a_level
 
 DOUBTFUL = 1.5  # digits
@@ -17,26 +17,32 @@ SHORT_TABLE = 50
 
 
 def without_summaries(cells: Cells, used: Collection[int]) -> Cells:
-    figures, positions = Figures.of(cells, used), np.arange(len(cells))
+    figures, rest, positions = Figures.of(cells, used), cells, np.arange(len(cells))
     certain: list[int] = []
     doubtful: list[int] = []
+    fruitless = None
     # Once subtotals are gone, a grand total is the sum of the rest. A table may have margins two ways.
     searches = (beside_their_rows, under_a_level, under_a_level, _of_all_others, _in_a_block, gathered, _beside_a_part)
-    for search in searches if figures.used else ():
-        rows = cells.taking(np.isin(np.arange(len(cells)), positions)) if certain or doubtful else cells
-        found = search(figures, rows, used) if len(positions) > 2 else Found([], [])
-        if gone := found.certain + found.doubtful:
-            certain += positions[found.certain].tolist()
-            doubtful += positions[found.doubtful].tolist()
-            kept = np.delete(np.arange(len(positions)), gone)
-            figures, positions = figures.taking(kept), positions[kept]
+    for search in searches:
+        if search is fruitless or not figures.used or len(rest) <= 2:
+            continue
+        found = search(figures, rest, used)
+        if not any(found):
+            fruitless = search
+            continue
+        certain += positions[found.certain].tolist()
+        doubtful += positions[found.doubtful].tolist()
+        kept = ~np.isin(np.arange(len(rest)), found.certain + found.doubtful)
+        figures, rest, positions = figures.taking(kept), rest.taking(kept), positions[kept]
     if doubtful:
-        every, sure = (",".join(map(str, cells.row_numbers[sorted(each)])) for each in (certain + doubtful, certain))
-        raise InputError(
-            f"In {cells.name}, {cells.in_words(doubtful)} may summarise other rows, by the sums or means in some "
-            f"columns. To leave that out, give --skip {every}. To fit it as data, give --skip "
-            f"{f'{sure},only' if sure else 'none'}."
+        asked, sure = cells.numbers_of(doubtful), cells.numbers_of(certain)
+        answers: list[list[int | str]] = [[*sorted(sure + asked)], [*sure, "only"] if sure else ["none"]]
+        leaving, keeping = (",".join(map(str, each)) for each in answers)
+        message = (
+            f"In {cells.name}, {rows_in_words(asked)} may summarise other rows, by the sums or means in some "
+            f"columns. To leave that out, give --skip {leaving}. To fit it as data, give --skip {keeping}."
         )
+        raise DataError(message, row=asked[0], option="skip", values=answers)
     return cells.without(certain, "as the sums or means of other rows. To keep all rows, give --skip none")
 
 
@@ -72,9 +78,9 @@ def _near_the_means(columns: list[Floats], means: Floats) -> list[int]:
     for values, mean in zip(columns, means, strict=False):
         rows = rows[~(np.abs(values[rows] - mean) > 0.51)]
     for values, mean in zip(columns, means, strict=False):
-        gaps, near = np.abs(values[rows] - mean), values[rows]
-        places = np.floor(-np.log10(np.maximum(gaps, 10.0**-MOST_DECIMALS) / 0.6))  # the most to which they agree
-        rows = rows[np.isnan(near) | np.isclose(np.rint(near * 10**places), near * 10**places, 1e-13, 0) | (places > 8)]
+        shown = values[rows]
+        decimals = np.minimum(decimals_of(shown), 9)  # beyond which the mean's own rounding may show
+        rows = rows[~(np.abs(shown - mean) > 0.6 * 10.0**-decimals)]
     return [int(row) for row in rows] if len(rows) <= MOST_CANDIDATES else []
 
 
@@ -103,9 +109,12 @@ def _judged(agreements: dict[int, Agreement], cells: Cells, used: Collection[int
             if not each.is_contradicted and each.sum_digits >= DOUBTFUL / 2:
                 is_doubtful = each.sum_digits >= (DOUBTFUL if each.sums > 1 else CERTAIN) or _stands_out(cells, row)
         elif each.mean_digits >= DOUBTFUL and not each.is_contradicted:
-            is_ordinary = len(used) < 2 or each.has_ordinary_value or _has_a_level(cells, row, used)
+            words = {at: cells.occurrences(at, row) for at, cell in enumerate(cells.row(row)) if is_word(cell)}
+            has_a_level = any(words.get(at, 0) > 1 for at in used)  # as a case has, whose blanks were given the mean
+            has_own_label = 1 in words.values()
+            is_ordinary = len(used) < 2 or each.has_ordinary_value or has_a_level
             is_certain = each.mean_digits - math.log10(chances) >= CERTAIN_OF_MEANS and not is_ordinary
-            is_at_an_edge = row in (0, len(cells) - 1) and len(cells) <= SHORT_TABLE and _has_a_label(cells, row)
+            is_at_an_edge = row in (0, len(cells) - 1) and len(cells) <= SHORT_TABLE and has_own_label
             is_doubtful = _stands_out(cells, row) or (is_at_an_edge and each.mean_digits >= DOUBTFUL + 0.75)
         else:
             continue
@@ -119,22 +128,8 @@ def _stands_out(cells: Cells, row: int) -> bool:
     for column, cell in enumerate(cells.row(row)):
         if cell == "" and cells.frame.iloc[:, column].isna().sum() == 1:
             return True
-        if is_word(cell):
-            counts = (distinct := cells.distinct(column)).counts
-            if counts[distinct.codes[row]] == 1 and (
-                cells.holds_numbers(column) or (counts == 1).sum() <= 2 < len(counts)
-            ):
+        if is_word(cell) and cells.occurrences(column, row) == 1:
+            counts = cells.distinct(column).counts
+            if cells.holds_numbers(column) or (counts == 1).sum() <= 2 < len(counts):
                 return True
     return False
-
-
-def _has_a_label(cells: Cells, row: int) -> bool:
-    """Of its own."""
-    words = (cells.distinct(column) for column, cell in enumerate(cells.row(row)) if is_word(cell))
-    return any(each.counts[each.codes[row]] == 1 for each in words)
-
-
-def _has_a_level(cells: Cells, row: int, used: Collection[int]) -> bool:
-    """As a case has, whose blanks were filled with the mean."""
-    columns = (cells.distinct(column) for column, cell in enumerate(cells.row(row)) if column in used and is_word(cell))
-    return any(each.counts[each.codes[row]] > 1 for each in columns)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from xlbuild.formula import Expr, Floats, Kind, Operand, Ref, Values
 from xlbuild.formula.functions import EXACT
-from xlbuild.reading.spelling import find, loosely
+from xlbuild.reading.spelling import find_column, loosely
 from xlbuild.recipe import Level
 
 
@@ -114,5 +114,5 @@ class Source(ABC):
         `outcome` names the outcome's column, where each row is one observation.
         """
 
-    def resolve(self, name: str) -> str:
-        return find(name, self.names, f"In {self.name} there is no column")
+    def resolve(self, name: str, option: str | None = None) -> str:
+        return find_column(name, self.names, f"In {self.name} there is no column", option)

@@ -1,0 +1,118 @@
+"""Each command's arguments, and the function that takes them as keywords. The API is imported only once it runs."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import xlbuild
+from xlbuild import examples
+from xlbuild.errors import listed, quoted
+from xlbuild.families import FAMILIES
+from xlbuild.progress import Report
+from xlbuild.recipe import OPTIONS
+
+_MODEL = OPTIONS["model"].default
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        "xlbuild", description="Fit a logit, and write it as a live Excel workbook: every step a formula, Solver ready."
+    )
+    top.add_argument("--version", action="version", version=f"xlbuild {xlbuild.__version__}")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: Callable[..., object], summary: str) -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(run=run)
+        return sub
+
+    sub = command("example", _example, "Build a bundled example's workbook, by default into output/.")
+    sub.add_argument("name", nargs="?", metavar="NAME", help=f"by default {examples.DEFAULT}")
+    sub.add_argument("--list", dest="listing", action="store_true", help="list the examples")
+    _add_options(sub, "build")
+
+    sub = command("init", _init, "Copy an example's recipe and data, to edit.")
+    sub.add_argument("name", metavar="NAME", help="the example to copy")
+    sub.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="by default a folder of that name")
+    sub.add_argument("--force", action="store_true", help="replace files that differ")
+
+    sub = command("build", _api("build"), "Build the workbook for your own data and model, or for a recipe.")
+    sub.add_argument("path", metavar="DATA", help="a data file, or a .toml recipe")
+    sub.add_argument("formula", nargs="?", metavar="FORMULA", help='such as "default ~ age + C(region) + log(income)"')
+    _add_options(sub, "build")
+
+    sub = command("blank", _blank, "Write a workbook that fits whatever table is pasted into it.")
+    sub.add_argument("--model", metavar="NAME", help=f"a binary model, by default {_MODEL}")
+    sub.add_argument("--rows", type=int, metavar="N", help="room for this many rows, by default 2000")
+    sub.add_argument("--predictors", type=int, metavar="N", help="and this many predictors, by default 12")
+    _add_options(sub, "build", ["output", "force"])
+
+    summary = "Recalculate a workbook, compare it with its stored values and with Python, and lint it for Excel."
+    sub = command("check", _api("check"), summary)
+    sub.add_argument("path", metavar="FILE", help="a workbook that xlbuild wrote")
+    sub.add_argument("--engine", choices=["ironcalc", "libreoffice", "gnumeric"])
+
+    sub = command("class", _api("make_class"), "Make a worksheet and a key for each student, on a sample of their own.")
+    sub.add_argument("path", metavar="RECIPE", help="a .toml recipe, or a data file")
+    sub.add_argument("formula", nargs="?", metavar="FORMULA", help="the model, after a data file")
+    sub.add_argument("--roster", metavar="FILE", help="id,name, or a Canvas or Moodle export")
+    sub.add_argument("-o", "--output", metavar="FOLDER", help="by default class")
+    sub.add_argument("--add", action="store_true", help="the roster holds only late students of the folder's class")
+    _add_options(sub, "class")
+
+    sub = command("grade", _api("grade"), "Mark a class's submissions, and write grades, feedback and a gradebook.")
+    sub.add_argument("folder", metavar="FOLDER", help="the folder that xlbuild class wrote")
+    sub.add_argument("submissions", metavar="SUBMISSIONS", help="a folder, or the course site's zip")
+    sub.add_argument("-o", "--output", metavar="FOLDER", help="by default marks")
+    sub.add_argument("--gradebook", metavar="FILE", help="Canvas's or Moodle's file, to fill in a copy of")
+    sub.add_argument("--assignment", metavar="NAME", help="the column of a Canvas gradebook")
+    sub.add_argument("--force", action="store_true", help="replace results that are not this class's")
+    return top
+
+
+def _add_options(sub: ArgumentParser, command: str, keys: Iterable[str] = OPTIONS) -> None:
+    """Those of the recipe's keys that are flags of `command`."""
+    families = listed((f"{name} (the default)" if name == _MODEL else name for name in FAMILIES), "or", len(FAMILIES))
+    for key in keys:
+        option = OPTIONS[key]
+        if not option.is_flag_of(command):
+            continue
+        flags = ["-o", "--output"] if key == "output" else [f"--{key.replace('_', '-')}"]
+        text = option.class_help if command == "class" and option.class_help else option.help
+        if option.metavar is None:
+            sub.add_argument(*flags, action="store_const", const=True, help=text)
+        elif option.repeats:
+            entry, text = _column_and_level if key == "reference" else str, f"{text}; may be repeated"
+            sub.add_argument(*flags, metavar=option.metavar, action="append", type=entry, help=text)
+        else:
+            sub.add_argument(*flags, metavar=option.metavar, help=text.replace("{families}", families))
+
+
+def _column_and_level(pair: str) -> tuple[str, str]:
+    column, sign, level = pair.partition("=")
+    if not sign:
+        raise ArgumentTypeError(f"it takes COLUMN=LEVEL, such as region=North, not {quoted(pair)}")
+    return column, level
+
+
+def _api(name: str) -> Callable[..., object]:
+    return lambda **given: getattr(xlbuild, name)(**given)
+
+
+def _example(listing: bool, name: str = examples.DEFAULT, output: str = "", **given: Any) -> object:
+    if listing:
+        return "\n".join(f"{name:<18}{title}" for name, title in examples.titles().items())
+    return xlbuild.build(examples.recipe_path(name), output=output or Path("output", f"{name}.xlsx"), **given)
+
+
+def _init(progress: Report, **given: Any) -> str:
+    recipe = examples.copy_example(**given)
+    return f'Wrote {recipe} and its data. Edit them, then run: xlbuild build "{recipe}"'
+
+
+def _blank(progress: Report, output: str = "", **given: Any) -> str:
+    output = output or "paste-your-data.xlsx"
+    progress("Writing", None)
+    xlbuild.save_blank(output, **given)
+    return f"Wrote {output}"
