@@ -1,15 +1,21 @@
-"""Write output/ and the manual's pictures again. The pictures need LibreOffice and poppler's pdftoppm and pdftotext."""
+"""Write output/, and the manual's tables of options and its pictures, again.
 
+The pictures need LibreOffice and poppler's pdftoppm and pdftotext. With --tables, it writes the tables alone.
+"""
+
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import openpyxl
 
 import xlbuild
-from xlbuild import cli, examples
+from xlbuild import examples
 from xlbuild.checking.engines import convert_in_libreoffice
+from xlbuild.recipe import OPTIONS
 
 ROOT = Path(__file__).parent.parent
 OUTPUT, PICTURES = ROOT / "output", ROOT / "docs" / "pictures"
@@ -22,11 +28,38 @@ TOPS = {
 }
 
 
+def pages_with_tables() -> dict[Path, str]:
+    """Each page as it should be, with its table between the markers."""
+    flags = ["| Key | Flag | Of | Meaning | As a key it takes |", "|---|---|---|---|---|"]
+    keys = ["| Key | Meaning | Takes |", "|---|---|---|"]
+    for key, option in OPTIONS.items():
+        meaning = option.help.replace("{families}", f"[the family](models.md), by default `{option.default}`")
+        if option.class_help:
+            meaning += f". For `class`: {option.class_help}"
+        if option.repeats:
+            meaning += ". The flag may be repeated"
+        meaning = meaning[0].upper() + meaning[1:]
+        if commands := [f"`{command}`" for command in ("build", "class") if option.is_flag_of(command)]:
+            flag = f"--{key.replace('_', '-')} {option.metavar or ''}".strip()
+            flags.append(f"| `{key}` | `{flag}` | {', '.join(commands)} | {meaning} | {option.takes} |")
+        else:
+            keys.append(f"| `{key}` | {meaning} | {option.takes} |")
+    return {
+        page: _with_table(page.read_text(encoding="utf-8"), rows)
+        for page, rows in [(ROOT / "docs" / "reference.md", flags), (ROOT / "docs" / "recipes.md", keys)]
+    }
+
+
+def _with_table(text: str, rows: list[str]) -> str:
+    before, start, _, end, after = re.split(r"(<!-- (?:end of )?generated .*-->)", text)
+    return "\n\n".join([before + start, "\n".join(rows), end + after])
+
+
 def workbooks(scratch: Path) -> None:
     for name, recipe in examples.recipes().items():
         xlbuild.fit(recipe).save(OUTPUT / f"{name}.xlsx", force=True)
     xlbuild.save_blank(OUTPUT / "paste-your-data.xlsx", force=True)
-    cli.main(["class", str(examples.recipe_path("credit-scoring")), "--seed", "1", "-o", str(scratch / "class")])
+    xlbuild.make_class(examples.recipe_path("credit-scoring"), seed=1, output=scratch / "class")
     for folder, name in [("students", "worksheet.xlsx"), ("keys", "key.xlsx")]:
         shutil.copyfile(scratch / "class" / folder / "worksheet.xlsx", OUTPUT / "worksheet" / name)
 
@@ -54,6 +87,9 @@ def pictures(workbook: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        workbooks(Path(folder))
-        pictures(OUTPUT / "credit-scoring.xlsx", Path(folder))
+    for page, text in pages_with_tables().items():
+        page.write_text(text, encoding="utf-8")
+    if "--tables" not in sys.argv:
+        with tempfile.TemporaryDirectory() as folder:
+            workbooks(Path(folder))
+            pictures(OUTPUT / "credit-scoring.xlsx", Path(folder))
