@@ -33,7 +33,7 @@ def pages_with_tables() -> dict[Path, str]:
     flags = ["| Key | Flag | Of | Meaning | As a key it takes |", "|---|---|---|---|---|"]
     keys = ["| Key | Meaning | Takes |", "|---|---|---|"]
     for key, option in OPTIONS.items():
-        meaning = option.help.replace("{families}", f"[the family](models.md), by default `{option.default}`")
+        meaning = option.help.replace("{families}", f"[The family](models.md), by default `{option.default}`")
         if option.class_help:
             meaning += f". For `class`: {option.class_help}"
         if option.repeats:

@@ -130,7 +130,7 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
         'a list, such as ["Validation", "Scorecard"]',
         only="build",
     )
-    switches: bool = _switch(OTHER, "give each predictor of a logit or probit a cell that turns it off", only="build")
+    switches: bool = _switch(OTHER, "give each predictor of a binary model a cell that turns it off", only="build")
     spare_rows: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)] = _option(
         OTHER,
         "empty rows in Data, for data to be added later",
