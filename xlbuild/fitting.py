@@ -5,7 +5,7 @@ import pandas as pd
 from xlbuild.design.predictors import MOST_COLUMNS, TOO_MANY
 from xlbuild.design.prepare import prepare
 from xlbuild.design.prepared_data import PreparedData
-from xlbuild.errors import InputError, counted
+from xlbuild.errors import LimitError, counted
 from xlbuild.estimation.collinearity import Singular
 from xlbuild.estimation.estimate import estimate
 from xlbuild.families import family_named
@@ -39,7 +39,7 @@ def fit_data(data: PreparedData, covariance_kind: CovarianceKind = MODEL_BASED) 
         data.design[rows], data.outcomes[rows], data.weights[rows], labels, outcome.levels, has_constant, outcome.base
     )
     if len(likelihood.labels) > MOST_COLUMNS:
-        raise InputError(TOO_MANY)
+        raise LimitError(TOO_MANY)
     observations, count = likelihood.weights.sum(), len(likelihood.design)
     if observations <= len(likelihood.labels) or count < len(labels):
         have, need = counted(min(observations, count), "row"), counted(len(likelihood.labels), "coefficient")

@@ -12,7 +12,7 @@ from xlbuild.design.naming import codes_of, find_level, split_levels
 from xlbuild.design.rows import Rows, Rule
 from xlbuild.design.syntax import Node
 from xlbuild.design.translator import Translator
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import DataError, EstimationError, OptionError, listed, quoted
 from xlbuild.formula import Expr, Floats
 from xlbuild.formula.functions import AND, IF, INT, first_of
 from xlbuild.formula.values import as_text
@@ -96,11 +96,14 @@ class BinaryOutcome(Outcome):
             return cls._grouped(node, translator, translator.rows.columns[frequencies[-1]], recipe.trials)
         factor, levels = _levels(node, translator)
         if len(levels) > 2:
-            raise InputError(
+            raise OptionError(
                 f"The outcome {quoted(factor.label)} has {len(levels)} values: {_census(levels, translator.rows)}. "
                 "Three or more need --model multinomial or --model ordered-logit. Or make two of them, as in "
                 f"I({node.text} == {quoted(next(iter(levels)))}). If it counts events, give --trials. "
-                "Name any row that is no case with --skip."
+                "Name any row that is no case with --skip.",
+                column=factor.label,
+                option="model",
+                values=["multinomial", "ordered-logit"],
             )
         chosen = _event(factor, levels, recipe.event)
         (other,) = (level for level in levels if level != chosen)
@@ -114,7 +117,11 @@ class BinaryOutcome(Outcome):
         factor = translator.factor(node)
         name, events = factor.label, factor.number
         if events is None:
-            raise InputError(f"With --trials the outcome is a count of events, but {quoted(name)} holds text.")
+            raise DataError(
+                f"With --trials the outcome is a count of events, but {quoted(name)} holds text.",
+                column=name,
+                option="trials",
+            )
         rule = Rule(
             AND(events >= 0, events <= trials.ref, events.eq(INT(events)), trials.ref > 0),
             "Events do not fit trials",
@@ -123,7 +130,9 @@ class BinaryOutcome(Outcome):
         translator.rows.require([rule])
         shares = translator.rows.floats(events / trials.ref)
         if not shares.any() or (shares == 1).all():
-            raise InputError(f"The outcome has only one value: {'every' if shares.any() else 'no'} trial is an event.")
+            raise DataError(
+                f"The outcome has only one value: {'every' if shares.any() else 'no'} trial is an event.", column=name
+            )
         return cls(name, [f"not {name}", name], events / trials.ref, rules=[rule], condition=name, trials=spelling)
 
     def counts(self, rows: Rows, weights: Floats) -> Floats:
@@ -161,7 +170,7 @@ class NominalOutcome(Outcome):
         if recipe.base is None:
             return cls._numbered(factor.label, levels)
         absent = f"--base: the outcome {quoted(factor.label)} has no value"
-        base = find_level(recipe.base, levels, factor.column, absent)
+        base = find_level(recipe.base, levels, factor.column, absent, "base")
         return cls._numbered(factor.label, levels, list(levels).index(base))
 
     def settled(self, data: "PreparedData", column: str) -> Self:
@@ -172,9 +181,11 @@ class NominalOutcome(Outcome):
         if rare := {level: count for level, count in zip(self.levels, counts, strict=True) if count < needed}:
             merged = list(rare) if len(rare) > 1 else [self.levels[position] for position in counts.argsort()[:2]]
             census = listed(f"{quoted(level)} ({count:g})" for level, count in rare.items())
-            raise InputError(
+            raise EstimationError(
                 f"Too rare to estimate {needed} coefficients for: {census}. Merge levels with this line in a recipe: "
-                f"merge.{quoted(column)}.Other = [{', '.join(map(quoted, merged))}]"
+                f"merge.{quoted(column)}.Other = [{', '.join(map(quoted, merged))}]",
+                column=column,
+                option="merge",
             )
         return replace(self, base=int(counts.argmax())) if data.recipe.base is None else self
 
@@ -194,18 +205,22 @@ class OrderedOutcome(Outcome):
         name = quoted(factor.label)
         if recipe.order is None:
             if not factor.is_ordered:
-                raise InputError(
+                raise OptionError(
                     f"The outcome {name} has named levels, and the alphabet would put it in a wrong order. List "
-                    f'{listed(map(quoted, levels), most=MOST_LEVELS)} from lowest to highest, as --order "A,B,C".'
+                    f'{listed(map(quoted, levels), most=MOST_LEVELS)} from lowest to highest, as --order "A,B,C".',
+                    column=factor.label,
+                    option="order",
                 )
             return cls._numbered(factor.label, levels)
         order = split_levels(recipe.order, levels) if isinstance(recipe.order, str) else recipe.order
         absent = f"--order: the rows of the fit have no {name} of"
-        given = [find_level(level, levels, factor.column, absent) for level in order]
+        given = [find_level(level, levels, factor.column, absent, "order") for level in order]
         if twice := [level for position, level in enumerate(given) if level in given[:position]]:
-            raise InputError(f"--order has {quoted(twice[0])} twice. Give each level once.")
+            raise OptionError(f"--order has {quoted(twice[0])} twice. Give each level once.", option="order")
         if missing := {level: test for level, test in levels.items() if level not in given}:
-            raise InputError(f"--order is missing {_census(missing, translator.rows)}. Give every level of {name}.")
+            raise OptionError(
+                f"--order is missing {_census(missing, translator.rows)}. Give every level of {name}.", option="order"
+            )
         return cls._numbered(factor.label, {level: levels[level] for level in given})
 
     @property
@@ -228,14 +243,16 @@ def _levels(node: Node, translator: Translator) -> tuple[Factor, Levels]:
     if (truth := factor.number) is not None:
         levels = {level: test for level, test in levels.items() if (translator.rows.floats(truth) == level).any()}
     if len(levels) == 1:
-        raise InputError(
+        raise DataError(
             f"The outcome {quoted(factor.label)} has only one value, {quoted(next(iter(levels)))}, in the rows of the "
-            "fit. A model needs cases of each outcome."
+            "fit. A model needs cases of each outcome.",
+            column=factor.label,
         )
     if len(levels) > MOST_LEVELS:
-        raise InputError(
+        raise DataError(
             f"The outcome {quoted(factor.label)} has {len(levels):,} different values, and no --model takes over "
-            f"{MOST_LEVELS}. Make two by a comparison, as in I({node.text} > 0), or give --trials if it counts events."
+            f"{MOST_LEVELS}. Make two by a comparison, as in I({node.text} > 0), or give --trials if it counts events.",
+            column=factor.label,
         )
     return factor, levels
 
@@ -248,7 +265,7 @@ def _census(levels: Levels, rows: Rows) -> str:
 def _event(factor: Factor, levels: Levels, event: Level | None) -> Level:
     name, codes = factor.label, codes_of(factor.column)
     if event is not None:
-        return find_level(event, levels, factor.column, f"--event: the outcome {quoted(name)} has no value")
+        return find_level(event, levels, factor.column, f"--event: the outcome {quoted(name)} has no value", "event")
     by_spelling = {folded(level): level for level in levels}
     by_code = {as_text(codes.get(level)): level for level in levels}
     # Words and codes may disagree, as where 0 is labelled Yes.
@@ -256,7 +273,10 @@ def _event(factor: Factor, levels: Levels, event: Level | None) -> Level:
     if len(events) == 1:
         return events.pop()
     first, second = map(quoted, levels)
-    raise InputError(
+    raise OptionError(
         f"The outcome {quoted(name)} has the values {first} and {second}. Say which is the event, with "
-        f"--event {first} or --event {second}: a guess could flip every sign."
+        f"--event {first} or --event {second}: a guess could flip every sign.",
+        column=name,
+        option="event",
+        values=levels,
     )

@@ -22,7 +22,7 @@ from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import refuse_ratios
 from xlbuild.design.translator import Translator
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import FormulaError, InputError, OptionError, quoted
 from xlbuild.formula import Floats
 from xlbuild.reading.table import Source, Table
 from xlbuild.recipe import Recipe
@@ -32,9 +32,11 @@ def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, kind: type[Outco
     _require_fitting_options(recipe, kind)
     request, source = open_request(recipe, data)
     if not request.factors and kind.has_cutpoints:
-        raise InputError("An ordered model needs at least one predictor.")
+        raise FormulaError("An ordered model needs at least one predictor.")
     if not request.factors and recipe.switches:
-        raise InputError("--switches needs a predictor to switch, and the model has none.")
+        raise OptionError(
+            "--switches needs a predictor to switch, and the model has none.", option="switches", values=[False]
+        )
     table = source.read(request.uses, None if request.frequencies else request.left.columns()[0])
     counters = request.counters(table)
     request = request.without(counters)
@@ -43,7 +45,9 @@ def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, kind: type[Outco
     prepared = _prepared(request, table, kind)
     if prepared.held is not None and not prepared.counts.all():
         absent = quoted(prepared.outcome.levels[prepared.counts.argmin()])
-        raise InputError(f"--holdout leaves no row with the outcome {absent} in the fit. Hold out fewer rows.")
+        raise OptionError(
+            f"--holdout leaves no row with the outcome {absent} in the fit. Hold out fewer rows.", option="holdout"
+        )
     outcome = prepared.outcome.settled(prepared, request.left.columns()[0])
     return replace(prepared, outcome=outcome, notes=[*prepared.notes, *map(counter_note, counters), *table.notes])
 
@@ -51,9 +55,17 @@ def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, kind: type[Outco
 def _require_fitting_options(recipe: Recipe, kind: type[Outcome]) -> None:
     for key in (key for other in Outcome.__subclasses__() for key in other.options if key not in kind.options):
         if getattr(recipe, key) is not None and (key != "switches" or recipe.switches):
-            raise InputError(f"--{key} does not go with --model {recipe.model}. Leave it out, or change the model.")
+            raise OptionError(
+                f"--{key} does not go with --model {recipe.model}. Leave it out, or change the model.",
+                option=key,
+                values=[None],
+            )
     if recipe.trials and recipe.event is not None:
-        raise InputError("--event does not go with --trials, where the outcome counts the events. Leave it out.")
+        raise OptionError(
+            "--event does not go with --trials, where the outcome counts the events. Leave it out.",
+            option="event",
+            values=[None],
+        )
 
 
 def _prepared(request: Request, table: Table, kind: type[Outcome]) -> PreparedData:
@@ -104,7 +116,8 @@ def _wanted_rows(request: Request, table: Table) -> tuple[Rows, NDArray[np.bool_
     try:
         kept, note = rows_where(request.where, whole)
     except InputError as error:  # it may name the label of a row that was passed over
-        raise InputError(" ".join([str(error), *table.notes])) from error
+        error.reworded(" ".join([str(error), *table.notes]))
+        raise
     return rows.taking(kept), kept, [note]
 
 

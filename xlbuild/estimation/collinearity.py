@@ -5,14 +5,14 @@ from typing import NoReturn
 
 import numpy as np
 
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import EstimationError, listed, quoted
 from xlbuild.estimation.likelihood import Floats
 from xlbuild.estimation.newton import standardised
 
 WORST_CONDITION = 4e10  # beyond it a spreadsheet's MINVERSE cannot be trusted to four digits
 
 
-class Singular(InputError):
+class Singular(EstimationError):
     """The rows cannot tell all of the coefficients apart."""
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from xlbuild.cores import one_blas_thread
-from xlbuild.errors import InputError
+from xlbuild.errors import EstimationError
 from xlbuild.estimation.collinearity import WORST_CONDITION, condition, refuse_collinear
 from xlbuild.estimation.likelihood import Derivatives, Floats, Likelihood, weighted_gram
 from xlbuild.estimation.newton import MOST_TRIALS, Maximum, inverse, maximise
@@ -118,7 +118,7 @@ def _maximum(likelihood: Likelihood, start: Floats, derivatives: Derivatives) ->
     refuse_separated(likelihood.separation_constraints(), likelihood.labels, likelihood.intercepts)
     if maximum:
         refuse_collinear(maximum.derivatives.information, likelihood.labels)
-    raise InputError(
+    raise EstimationError(
         f"The fit did not converge in {MOST_TRIALS} steps of Newton's method. "
         "Look for extreme outliers, and take their logs or leave them out."
     )

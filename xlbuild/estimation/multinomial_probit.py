@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_ndtr
 
-from xlbuild.errors import InputError
+from xlbuild.errors import EstimationError, LimitError
 from xlbuild.estimation.likelihood import NORMAL_PRECISION, Derivatives, Floats, weighted_gram
 from xlbuild.estimation.multinomial import Nominal
 
@@ -33,9 +33,11 @@ class MultinomialProbit(Nominal):
 
     def start(self) -> Floats:
         if len(self.levels) > MOST_LEVELS:
-            raise InputError(
+            raise LimitError(
                 f"A multinomial probit takes at most {MOST_LEVELS} outcomes, and there are {len(self.levels)}. "
-                "Merge some in a recipe, or use --model multinomial."
+                "Merge some in a recipe, or use --model multinomial.",
+                option="model",
+                values=["multinomial"],
             )
         if len(self.levels) > 5:  # with fewer nodes the likelihood can disagree with its score, and Newton stalls
             self.node_count = max(self.node_count, 24)
@@ -50,9 +52,11 @@ class MultinomialProbit(Nominal):
             if abs(total(count) - exact) <= ACCURACY * -exact:
                 is_finer, self.node_count = count > self.node_count, count
                 return is_finer
-        raise InputError(
+        raise EstimationError(
             f"The quadrature is not accurate even with {count} nodes, since some rows are extreme outliers. "
-            "Take their logs, leave them out, or use --model multinomial."
+            "Take their logs, leave them out, or use --model multinomial.",
+            option="model",
+            values=["multinomial"],
         )
 
     def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import EstimationError, listed, quoted
 from xlbuild.estimation.likelihood import Floats
 
 _SLACK = 1e-9
@@ -26,7 +26,7 @@ def refuse_separated(margins: Floats, labels: Sequence[str], free: list[int]) ->
     terms = listed(quoted(labels[position]) for position in sorted(blamed or free))
     predict = "together predict" if len(blamed) > 1 else "predicts"
     hint = " If they are the dummies of one column, look at its reference level." if len(blamed) > 1 else ""
-    raise InputError(
+    raise EstimationError(
         f"There is separation: {terms} {predict} the outcome perfectly in some or all rows, so no finite estimate "
         f"exists.{hint} Leave the term out, merge rare levels in a recipe, or bring more data."
     )

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import OptionError, listed, quoted
 
 if TYPE_CHECKING:
     from xlbuild.families.model import Model
@@ -20,6 +20,8 @@ FAMILIES = {
 
 def family_named(name: str) -> "type[Model]":
     if name not in FAMILIES:
-        raise InputError(f"There is no model {quoted(name)}. Choose from {listed(FAMILIES, 'or')}.")
+        raise OptionError(
+            f"There is no model {quoted(name)}. Choose from {listed(FAMILIES, 'or')}.", option="model", values=FAMILIES
+        )
     family: type[Model] = resolve_name(f"{__name__}.{FAMILIES[name]}")
     return family

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from xlbuild import names
 from xlbuild.design.outcome import BinaryOutcome
-from xlbuild.errors import InputError
+from xlbuild.errors import LimitError
 from xlbuild.families.algebra import weighted_gram
 from xlbuild.families.links import Link
 from xlbuild.families.model import MODEL, NUMBER, Model, Scope, Slopes
@@ -32,9 +32,11 @@ class BinaryModel(Model):
     def has_whole_weight_matrix(self) -> bool:
         rows = self.capacity
         if self.recipe.full_matrix and rows > WHOLE_ON_REQUEST_UP_TO:
-            raise InputError(
+            raise LimitError(
                 f"--full-matrix takes at most {WHOLE_ON_REQUEST_UP_TO:,} rows, and there are {rows:,}: W would have "
-                f"{rows**2:,} cells. Leave the option out, and the results are the same."
+                f"{rows**2:,} cells. Leave the option out, and the results are the same.",
+                option="full_matrix",
+                values=[False],
             )
         return rows <= WHOLE_UP_TO or self.recipe.full_matrix
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from xlbuild.errors import InputError, listed
+from xlbuild.errors import OptionError, listed
 from xlbuild.families import family_named
 from xlbuild.reading.spelling import find, folded
 from xlbuild.recipe import Recipe
@@ -23,9 +23,11 @@ def chosen_sheets(recipe: Recipe) -> set[str]:
         return set(DEFAULT)
     words = recipe.sheets.split(",") if isinstance(recipe.sheets, str) else recipe.sheets
     known = [*OPTIONAL, "all", "none", *ALWAYS]
-    chosen = {find(word, known, "--sheets: there is no sheet") for word in words if folded(word)}
+    chosen = {find(word, known, "--sheets: there is no sheet", "sheets") for word in words if folded(word)}
     if "Scorecard" in chosen - available_sheets(recipe):
-        raise InputError(f"A Scorecard rescales log-odds, so it needs --model logit, not {recipe.model}.")
+        raise OptionError(
+            f"A Scorecard rescales log-odds, so it needs --model logit, not {recipe.model}.", option="sheets"
+        )
     return available_sheets(recipe) if "all" in chosen else chosen & set(OPTIONAL)
 
 

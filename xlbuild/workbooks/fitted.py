@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from xlbuild.errors import InputError
+from xlbuild.errors import LimitError
 from xlbuild.families.model import Model
 from xlbuild.formula.place import ROWS
 from xlbuild.sheets import (
@@ -38,9 +38,10 @@ def describe(model: Model) -> Book:
         book = describe_with(model, chosen - set(PER_ROW))
     for sheet in book.sheets.values():
         if sheet.size > SHEET_CELLS or sheet.extent.rows > ROWS:
-            raise InputError(
+            raise LimitError(
                 f"The {sheet.name} sheet would have {sheet.size:,} cells in {sheet.extent.rows:,} rows, and the "
-                f"limit is {SHEET_CELLS:,} cells in {ROWS:,} rows. Use fewer terms, or fewer rows with --rows."
+                f"limit is {SHEET_CELLS:,} cells in {ROWS:,} rows. Use fewer terms, or fewer rows with --rows.",
+                option="rows",
             )
     return book
 

@@ -8,7 +8,7 @@ import numpy as np
 from xlbuild.classroom.samples.chance import Positions, shuffled, uniform
 from xlbuild.design.predictors import design_matrix
 from xlbuild.design.rows import Rows
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import EstimationError, InputError, quoted
 from xlbuild.families.model import Model
 from xlbuild.fitting import fit_data
 from xlbuild.formula import Floats, Values
@@ -57,9 +57,10 @@ class Population:
                 cause = error
             else:
                 return draw, case_draw
-        raise InputError(
+        raise EstimationError(
             f"None of {MOST_DRAWS} samples of {self.sample_size:,} rows can be fitted. Give more with --rows, or "
-            f"simplify the model. In the last: {cause}"
+            f"simplify the model. In the last: {cause}",
+            option="rows",
         )
 
     def fit(self, positions: Positions) -> Model:
@@ -70,7 +71,7 @@ class Population:
         outcome_inputs, case_inputs = data.outcome_inputs.on(rows), data.case_inputs.on(rows)
         data = replace(data, rows=rows, identifier=None, outcome_inputs=outcome_inputs, case_inputs=case_inputs)
         if not data.counts.all():
-            raise InputError(f"The outcome {quoted(data.outcome.levels[data.counts.argmin()])} does not occur.")
+            raise EstimationError(f"The outcome {quoted(data.outcome.levels[data.counts.argmin()])} does not occur.")
         return fit_data(data)
 
     def case(self, sample: Sample) -> Rows:

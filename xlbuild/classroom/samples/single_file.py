@@ -13,7 +13,7 @@ import numpy as np
 from xlbuild.classroom.names import STUDENT_ID
 from xlbuild.classroom.samples.chance import Positions, shuffled, uniform
 from xlbuild.classroom.samples.population import Population, Sample
-from xlbuild.errors import InputError
+from xlbuild.errors import InputError, OptionError
 from xlbuild.formula import Expr, Place, Ref, Values
 from xlbuild.formula.functions import FIND, IF, IFERROR, INDEX, LEN, MID, MOD, SUMPRODUCT, TRIM, UPPER
 from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
@@ -50,9 +50,11 @@ def pool_rows(population: Population, core: list[int]) -> list[int]:
     primes = (n for n in range(len(others), 6, -1) if all(n % d for d in range(2, math.isqrt(n) + 1)))
     count = next(primes, 0)
     if not 1 < population.sample_size - len(core) < count:
-        raise InputError(
+        raise OptionError(
             f"--single-file cannot draw different samples of {population.sample_size:,} from these "
-            f"{len(population):,} rows. Choose another size with --rows, or leave out --single-file."
+            f"{len(population):,} rows. Choose another size with --rows, or leave out --single-file.",
+            option="single_file",
+            values=[False],
         )
     return core + [int(position) for position in others[:count]]
 

@@ -17,7 +17,7 @@ from xlbuild.classroom.worksheet.blanks import Blanks
 from xlbuild.classroom.worksheet.given import Given
 from xlbuild.classroom.worksheet.questions import questions_of, true_figures
 from xlbuild.classroom.worksheet.steps import SOLVER, chosen_points, steps_of
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import EstimationError, OptionError, quoted
 from xlbuild.families.variant import Variant
 from xlbuild.formula import Floats, Values
 from xlbuild.xlsx.book import Book, Content
@@ -39,7 +39,9 @@ class Worksheet:
         everything = [*self.steps, *(question.task for question in self.questions.values())]
         self.points = chosen_points(everything, points)
         if pool and SOLVER not in self.points:
-            raise InputError(f"tasks: a single file cannot hold each student's estimates. Give points to {SOLVER}.")
+            raise OptionError(
+                f"tasks: a single file cannot hold each student's estimates. Give points to {SOLVER}.", option="tasks"
+            )
         self.tasks = [replace(task, points=self.points[task.id]) for task in everything if task.id in self.points]
         self._add_instructions(self._solved)
 
@@ -95,7 +97,7 @@ class Worksheet:
         }
         book = self._key.with_values(self._own(student, sample) | answers | solution)
         if fault := disagreement(book, model, case):
-            raise InputError(
+            raise EstimationError(
                 f"In the key{f' for {quoted(student.id)}' if student.id else ''}, {fault}. So no worksheet was "
                 "written. Look for extreme outliers, or simplify the model; failing that, it is a fault in xlbuild."
             )

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.notation import in_notation
-from xlbuild.errors import InputError, quoted, suggestion
+from xlbuild.errors import OptionError, quoted, suggestion
 from xlbuild.families.lesson import CLOSE, Exercise, Lesson, Task, vanishes
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Ref
@@ -52,10 +52,10 @@ def chosen_points(tasks: list[Task], wanted: Mapping[str, float]) -> dict[str, f
     known = {task.id: task.points for task in tasks}
     given = {name.casefold().replace("-", "_").replace(" ", "_"): points for name, points in wanted.items()}
     for name in given.keys() - known.keys():
-        raise InputError(f"tasks: this model has no task {quoted(name)}. {suggestion(name, known)}")
+        raise OptionError(f"tasks: this model has no task {quoted(name)}. {suggestion(name, known)}", option="tasks")
     points = {name: float(given.get(name, 0) if given else known[name]) for name in known}
     if not any(points.values()):
-        raise InputError("tasks: no task has any points. Give points to at least one.")
+        raise OptionError("tasks: no task has any points. Give points to at least one.", option="tasks")
     return {name: each for name, each in points.items() if each}
 
 

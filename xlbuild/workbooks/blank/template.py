@@ -11,7 +11,7 @@ from xlbuild.design.outcome import BinaryOutcome, Outcome
 from xlbuild.design.predictors import Part, Predictor, Variable
 from xlbuild.design.prepared_data import PreparedData
 from xlbuild.design.rows import Rows, Rule
-from xlbuild.errors import InputError, listed, quoted
+from xlbuild.errors import OptionError, listed, quoted
 from xlbuild.estimation.estimate import Estimate
 from xlbuild.families import FAMILIES, family_named
 from xlbuild.families.binary import BinaryModel
@@ -63,13 +63,19 @@ class _Inputs(Inputs):
 def template(family_name: str, rows: int, predictors: int) -> Model:
     binary = [name for name in FAMILIES if issubclass(family_named(name), BinaryModel)]
     if family_name not in binary:
-        raise InputError(f"A blank workbook takes --model {listed(binary, 'or')}, not {quoted(family_name)}.")
+        raise OptionError(
+            f"A blank workbook takes --model {listed(binary, 'or')}, not {quoted(family_name)}.",
+            option="model",
+            values=binary,
+        )
     for option, value, lowest, highest in [
         ("rows", rows, FEWEST_ROWS, MOST_ROWS),
         ("predictors", predictors, 1, MOST_PREDICTORS),
     ]:
         if not isinstance(value, int) or not lowest <= value <= highest:
-            raise InputError(f"--{option} takes a whole number from {lowest} to {highest:,}, not {quoted(value)}.")
+            raise OptionError(
+                f"--{option} takes a whole number from {lowest} to {highest:,}, not {quoted(value)}.", option=option
+            )
     letters = (get_column_letter(FIRST_COLUMN + position) for position in range(predictors + 1))
     columns = [Column(f"Column {letter}", Kind.NUMBER, Values.of([0])) for letter in letters]
     code = IF(columns[0].ref.eq(names.EVENT), 1, 0)
