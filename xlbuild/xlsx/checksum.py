@@ -18,12 +18,12 @@ _RELEASE = re.compile(rb">[0-9a-f]{64} ([^<]+)<")
 _FAULTS = (BadZipFile, KeyError, zlib.error)
 
 
-def digest(archive: ZipFile) -> bytes:
-    """The property's text."""
-    return b"%b %b" % (_of_parts(archive), __version__.encode())
+def filled_in(properties: bytes, archive: ZipFile) -> bytes:
+    """The properties' XML, once the archive has all the other parts."""
+    return properties.replace(PLACEHOLDER.encode(), b"%b %b" % (_digest(archive), __version__.encode()))
 
 
-def _of_parts(archive: ZipFile) -> bytes:
+def _digest(archive: ZipFile) -> bytes:
     parts = sorted(f"{i.filename} {i.file_size} {i.CRC}" for i in archive.infolist() if i.filename != PART)
     return hashlib.sha256("\n".join(parts).encode()).hexdigest().encode()
 
@@ -31,7 +31,7 @@ def _of_parts(archive: ZipFile) -> bytes:
 def is_intact(path: Path) -> bool:
     try:
         with ZipFile(path) as archive, archive.open(PART) as properties:
-            return _of_parts(archive) in properties.read(10_000)
+            return _digest(archive) in properties.read(10_000)
     except _FAULTS:
         return False
 

@@ -1,12 +1,14 @@
 """A described book, written as an .xlsx: openpyxl makes the package and we stream the cells into it."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from io import BytesIO
+from tempfile import TemporaryFile
 from typing import IO
 from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
@@ -19,7 +21,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.writer.excel import ExcelWriter
 
 from xlbuild.formula import Expr, Values, render
-from xlbuild.xlsx import charts, checksum, limits, waking
+from xlbuild.xlsx import charts, checksum, limits, recalculation
 from xlbuild.xlsx.book import Block, Book
 from xlbuild.xlsx.cells import Cells, sheet_data
 from xlbuild.xlsx.layout import set_up_sheet
@@ -38,11 +40,16 @@ _DIMENSION = re.compile(rb'(?<=<dimension ref=")[^"]*')
 
 def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) -> None:
     """`progress` is told the share of the cells written so far."""
+    if not hasattr(file, "seekable") or not file.seekable():  # a part's header is finished after its data
+        with TemporaryFile() as spool:
+            write(book, spool, progress)
+            spool.seek(0)
+            return shutil.copyfileobj(spool, file)
     values = book.calculate()
     workbook = _empty_workbook(book)
     style_id = _style_register(workbook)
     streams, stored = {}, charts.StoredValues(book.places, values)
-    vast: set[str] = set()  # the parts that may outgrow a plain zip entry
+    zip64: set[str] = set()  # the parts that may outgrow a plain zip entry
     for number, sheet in enumerate(book.sheets.values(), start=1):
         fit_formats(sheet, values)
         widths = column_widths(sheet, values)
@@ -51,11 +58,11 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
             workbook[sheet.name].add_chart(charts.draw(chart, stored, widths))
         cells = [_ready(block, book, values[block.key], style_id(block.style)) for block in sheet.blocks]
         if number == 1:
-            cells += waking.waking_cell(book, style_id(waking.STYLE))
+            cells += recalculation.trigger_cell(book, style_id(recalculation.STYLE))
         rows = sheet_data(cells, row_heights(sheet, values, widths))
         streams[part := f"xl/worksheets/sheet{number}.xml"] = sheet.extent.address(), rows
         if sum(each.most_bytes for each in cells) > ZIP64_LIMIT:
-            vast.add(part)
+            zip64.add(part)
 
     total, written = book.size, 0
 
@@ -72,16 +79,10 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
 
     parts = _parts(workbook)
     properties = parts.pop(checksum.PART)
-    with ZipFile(file, "w", ZIP_DEFLATED) as archive, ThreadPoolExecutor(1) as compressor:
+    with ZipFile(file, "w") as archive:
         for name, xml in parts.items():
-            content = pieces(name, xml) if name in streams else [stored.filled_in(xml)]
-            _add(archive, name, content, compressor, name in vast)
-        _add(
-            archive,
-            checksum.PART,
-            [properties.replace(checksum.PLACEHOLDER.encode(), checksum.digest(archive))],
-            compressor,
-        )
+            _add(archive, file, name, pieces(name, xml) if name in streams else [stored.filled_in(xml)], name in zip64)
+        _add(archive, file, checksum.PART, [checksum.filled_in(properties, archive)])
 
 
 def _empty_workbook(book: Book) -> Workbook:
@@ -133,23 +134,35 @@ def _parts(workbook: Workbook) -> dict[str, bytes]:
     ExcelWriter(workbook, ZipFile(buffer, "w")).save()  # Workbook.save would stamp the time
     with ZipFile(buffer) as archive:
         parts = {name: archive.read(name) for name in sorted(archive.namelist())}
-    # openpyxl signs as Microsoft Excel, whose stored texts LibreOffice 7.4 trusts. The waking cell needs it not to.
+    # openpyxl signs as Microsoft Excel, whose stored texts LibreOffice 7.4 trusts. The trigger cell needs it not to.
     return parts | {_SIGNATURE: _APPLICATION.sub(b"xlbuild", parts[_SIGNATURE])}
 
 
-def _add(archive: ZipFile, name: str, pieces: Iterable[bytes], compressor: Executor, is_vast: bool = False) -> None:
+def _add(archive: ZipFile, file: IO[bytes], name: str, pieces: Iterable[bytes], zip64: bool = False) -> None:
+    """ISA-L deflates at a quarter of zlib's cost. zipfile takes no compressor, so it stores what we have deflated."""
+    deflater, crc, size = isal_zlib.compressobj(1, wbits=-15), 0, 0
+
+    def deflate(data: bytearray) -> None:
+        nonlocal crc, size
+        crc, size = isal_zlib.crc32(data, crc), size + len(data)
+        part.write(deflater.compress(data))
+
     # Compressing releases the interpreter, so one piece is compressed while the next is made.
-    with archive.open(name, "w", force_zip64=is_vast) as part:
-        # The same format at a quarter of zlib's cost. zipfile has no public way to choose.
-        part._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
-        pending: Future[int] | None = None
+    with archive.open(name, "w", force_zip64=zip64) as part, ThreadPoolExecutor(1) as thread:
+        pending: Future[None] | None = None
         waiting = bytearray()
         for piece in pieces:
             waiting += piece
             if len(waiting) > _WORTH_A_HANDOVER:
                 if pending:
                     pending.result()
-                pending, waiting = compressor.submit(part.write, waiting), bytearray()
+                pending, waiting = thread.submit(deflate, waiting), bytearray()
         if pending:
             pending.result()
-        part.write(waiting)
+        deflate(waiting)
+        part.write(deflater.flush())
+    # The part's header is written again from its entry, as the central directory will be.
+    entry = archive.getinfo(name)
+    entry.compress_type, entry.CRC, entry.file_size = ZIP_DEFLATED, crc, size
+    file.seek(entry.header_offset)
+    file.write(entry.FileHeader(zip64))

@@ -18,10 +18,10 @@ STYLE = replace(styles.NOTE, overflow="wrap")
 _PURPOSE = "This cell makes LibreOffice calculate the array formulas on opening."
 
 
-def waking_cell(book: Book, style_id: int) -> list[Cells]:
+def trigger_cell(book: Book, style_id: int) -> list[Cells]:
     """In the first empty row of the first sheet, if the book needs one. It shows nothing."""
     first = next(iter(book.sheets.values()))
-    areas = {sheet.name: area for sheet in book.sheets.values() if (area := _round_arrays(sheet))}
+    areas = {sheet.name: area for sheet in book.sheets.values() if (area := _array_extent(sheet))}
     if not areas:
         return []
     taken = [block.place for block in first.blocks] + [area for area in areas.values() if area.sheet == first.name]
@@ -31,7 +31,7 @@ def waking_cell(book: Book, style_id: int) -> list[Cells]:
     return [Cells(place, Values.of([[""]]), style_id, render(formula, place, areas))]
 
 
-def _round_arrays(sheet: Sheet) -> Place | None:
+def _array_extent(sheet: Sheet) -> Place | None:
     """The smallest range that holds the sheet's array formulas."""
     arrays = [
         block.place
