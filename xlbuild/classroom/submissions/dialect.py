@@ -2,15 +2,32 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
-UNKNOWN = "UNKNOWN()"
+from openpyxl.formula.tokenizer import Tokenizer, TokenizerError
 
-_TOKEN = re.compile(r'"[^"]*"|\'[^\']*\'|\{[^}]*\}|[\w.]*\(|[),]|[\w.]+!?|.', re.DOTALL)
+# The tokenizer refuses A1# and @'a b'!A1, takes A1:INDEX( for one name, and drops spaces, so it sees those signs as
+# operators. It is slow, so it sees all digits as one, and a filled formula only once.
+_MASK = str.maketrans(dict.fromkeys("#@: \t\r\n", "&") | dict.fromkeys("0123456789", "1"))
 _PREFIX = re.compile(r"_xl\w+\.")
 # ironcalc takes no range for their first argument.
 _SCALAR = {"NORMSDIST", "NORM.S.DIST", "NORMDIST", "NORM.DIST", "PHI", "GAUSS", "ERF", "ERFC", "ERFC.PRECISE"}
 _SCALAR |= {"ROUND", "LOG", "CHIDIST", "CHISQ.DIST.RT", "CHISQ.DIST", "ISNUMBER", "ISBLANK", "NOT"}
 _EACH = "_xlpm.each"
+
+
+def _tokens(formula: str) -> list[str]:
+    return [formula[start:end] for start, end in _spans(formula.translate(_MASK))]
+
+
+@lru_cache(256)
+def _spans(masked: str) -> list[tuple[int, int]]:
+    try:
+        lengths = [len(token.value) for token in Tokenizer(f"={masked}").items]
+    except (TokenizerError, IndexError):  # it stays whole, for the engine to judge
+        lengths = [len(masked)]
+    return list(pairwise(accumulate(lengths, initial=0)))
 
 
 def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None], names: Mapping[str, str]) -> str:
@@ -19,14 +36,13 @@ def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None
     `names` become their addresses: of a named column, ironcalc takes the first cell and not that in the same row.
     """
     if "__xludf." in formula:  # Google's own functions, exported with their last value as a fallback
-        return UNKNOWN
-    tokens = iter(_TOKEN.findall(formula))
+        return "UNKNOWN()"
 
     def arguments(tokens: Iterator[str]) -> list[str]:
         """Up to the closing bracket."""
         found = [""]
         for token in tokens:
-            if token == ")":
+            if token in (")", "}"):
                 break
             if token == ",":
                 found.append("")
@@ -34,10 +50,12 @@ def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None
                 inner = ",".join(arguments(tokens))
                 # On loading, ironcalc drops the brackets of -(a*b), but keeps those of -(a+b).
                 found[-1] += f"(0+({inner}))" if found[-1].rstrip().endswith("-") else f"({inner})"
-            elif token.endswith("(") and token[0] not in "\"'":
+            elif token == "{":
+                found[-1] += "{" + ",".join(arguments(tokens)) + "}"
+            elif token.endswith("("):
                 found[-1] += call(token[:-1], arguments(tokens))
             else:
-                found[-1] += token if found[-1].endswith(("!", "[")) else names.get(token.casefold(), token)
+                found[-1] += names.get(token.casefold(), token)
         return found
 
     def call(spelling: str, given: list[str]) -> str:
@@ -54,7 +72,7 @@ def reworded(formula: str, on_ranges: bool, spill_of: Callable[[str], str | None
             return _mapped(rest[0], f"INDEX({first},{_EACH},{_EACH})")
         return f"{spelling}({','.join(given)})"
 
-    return ",".join(arguments(tokens))
+    return ",".join(arguments(iter(_tokens(formula))))
 
 
 def _mapped(cells: str, formula: str) -> str:
@@ -69,7 +87,7 @@ def carries_ranges(formula: str) -> bool:
 def freed(as_printed: str) -> str:
     """Without the @ by which ironcalc would take one cell of a range inside those functions."""
     calls, kept = [], []
-    for token in _TOKEN.findall(as_printed):
+    for token in _tokens(as_printed):
         if token.endswith("("):
             calls.append(token)
         elif token == ")":
@@ -81,4 +99,4 @@ def freed(as_printed: str) -> str:
 
 def has_unknown_function(as_printed: str) -> bool:
     """ironcalc prints those that it knows in capitals."""
-    return any(token.endswith("(") and token != token.upper() for token in _TOKEN.findall(as_printed))
+    return any(token.endswith("(") and token != token.upper() for token in _tokens(as_printed))
