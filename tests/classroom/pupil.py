@@ -59,8 +59,7 @@ class Pupil:
         self.book, self.path = openpyxl.load_workbook(source), Path(path)
 
     def place(self, name):
-        sheet, _, address = (name if "!" in name else self.book.defined_names[name].attr_text).rpartition("!")
-        return place_of(sheet.strip("'"), address)
+        return place_of(name if "!" in name else self.book.defined_names[name].attr_text)
 
     def column(self, name, number):
         place = self.place(name)

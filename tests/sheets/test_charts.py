@@ -16,8 +16,7 @@ def charts_of(path):
 
 
 def cells(book, source):
-    sheet, address = source.numRef.f.split("!")
-    return book.cells(place_of(sheet, address))
+    return book.cells(place_of(source.numRef.f))
 
 
 @pytest.mark.parametrize(

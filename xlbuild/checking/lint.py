@@ -59,7 +59,7 @@ def _range_faults(sheet: StoredSheet) -> Iterator[str]:
         if len(validation.findtext(f"{MAIN}formula1", "").strip('"')) > limits.LITERAL_CHARACTERS:
             yield f"{sheet.name}!{validation.get('sqref')}: the list is over {limits.LITERAL_CHARACTERS} characters"
     for dimension in sheet.rest.iter(f"{MAIN}dimension"):
-        stated = place_of(sheet.name, dimension.attrib["ref"])
+        stated = place_of(dimension.attrib["ref"], home=sheet.name)
         used = (position for position, value in sheet.values.items() if value is not None)
         if any(row > stated.last_row or column > stated.last_column for row, column in used):
             yield f"{stated}: the sheet has cells beyond its stated dimension"

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
-from itertools import groupby
 from statistics import median
 
 from xlbuild import names
@@ -41,7 +39,7 @@ def _in_words(sheet: StoredSheet, position: Position, read: Reader) -> str:
 
 def _differing(sheet: StoredSheet, book: StoredBook, read: Reader, precision: float) -> Iterator[Position]:
     scales = _scales(sheet) | _trial_scales(sheet, book)
-    precision = min(precision / _room(sheet, book), COARSEST_PRECISION)
+    precision = min(precision / _least_one_minus_leverage(sheet, book), COARSEST_PRECISION)
     # Far from the maximum, the information may be much harder to invert than at it.
     relative = precision**0.5 if sheet.name in _ITERATED else precision
     least_scale = 1 if sheet.name in (residuals.NAME, validation.NAME) else 1e-3  # their figures have no units
@@ -56,7 +54,7 @@ def _differing(sheet: StoredSheet, book: StoredBook, read: Reader, precision: fl
             yield position
 
 
-def _room(sheet: StoredSheet, book: StoredBook) -> float:
+def _least_one_minus_leverage(sheet: StoredSheet, book: StoredBook) -> float:
     """Residuals divides by 1 less a row's leverage, which magnifies the leverage's rounding."""
     place = book.named(names.LEVERAGE.key)
     if place is None or place.sheet != sheet.name:
@@ -89,19 +87,15 @@ def _scales(sheet: StoredSheet) -> dict[Position, float]:
     """What each result's rounding is judged against. One that is near zero carries the noise of its larger terms."""
     if sheet.name in (newton.NAME, checks.NAME):  # full of differences, beside the numbers that they came from
         return _largest_in_row(sheet, sheet.values.keys() | sheet.calculated)
-    size = partial(_size, sheet)
     scales: dict[Position, float] = {}
     for fill in sheet.fills:
-        if not fill[0].is_array:
-            in_column = defaultdict(list)
-            for position in (position for formula in fill for position in positions(formula.place)):
-                in_column[position[1]].append(position)
-            for cells in in_column.values():
-                scales |= dict.fromkeys(cells, median(map(size, cells)))
-            continue
+        # In an array it is the largest of the row, and in a filled formula the median of the column.
+        is_array = fill[0].is_array
+        lines = defaultdict(list)
         for formula in fill:
-            for line in (
-                list(group) for _, group in groupby(positions(formula.place), key=lambda position: position[0])
-            ):
-                scales |= dict.fromkeys(line, max(map(size, line)))
+            for row, column in positions(formula.place):
+                lines[(row, formula.place.column) if is_array else column].append((row, column))
+        for cells in lines.values():
+            sizes = [_size(sheet, at) for at in cells]
+            scales |= dict.fromkeys(cells, max(sizes) if is_array else median(sizes))
     return scales

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, iterparse
@@ -13,6 +14,7 @@ from zipfile import ZipFile
 from defusedxml.ElementTree import fromstring
 from defusedxml.ElementTree import iterparse as parse_warily
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
+from openpyxl.utils.escape import unescape
 
 from xlbuild.formula import Place, Scalar
 from xlbuild.reading.uncalculated import sheet_parts
@@ -20,7 +22,6 @@ from xlbuild.reading.uncalculated import sheet_parts
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _STRINGS = "xl/sharedStrings.xml"
 _CELL = re.compile(r"\b[A-Z]{1,3}\$?\d+\b")
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 Position = tuple[int, int]
 
@@ -34,11 +35,6 @@ class Formula(NamedTuple):
     text: str
     is_array: bool
     is_shared: bool = False
-
-    @property
-    def pattern(self) -> str:
-        """The same for all the cells that a formula was filled into."""
-        return _CELL.sub("A1", self.text)
 
 
 @dataclass
@@ -55,7 +51,8 @@ class StoredSheet:
         """The formulas, with those together that differ only in their addresses."""
         alike: dict[tuple[str, bool, bool], list[Formula]] = {}
         for formula in self.formulas:
-            alike.setdefault((formula.pattern, formula.is_array, formula.is_shared), []).append(formula)
+            pattern = _CELL.sub("A1", formula.text)
+            alike.setdefault((pattern, formula.is_array, formula.is_shared), []).append(formula)
         return list(alike.values())
 
 
@@ -73,19 +70,19 @@ class StoredBook:
     def named(self, name: str) -> Place | None:
         for each in self.names:
             if each.name.casefold() == name.casefold() and each.scope is None and "#REF" not in each.target:
-                sheet, _, address = each.target.rpartition("!")
-                return place_of(sheet.strip("'"), address)
+                return place_of(each.target)
         return None
 
 
-def place_of(sheet: str, address: str) -> Place:
+def place_of(reference: str, *, home: str = "") -> Place:
+    """On the sheet that the reference names, or else on `home`."""
+    sheet, _, address = reference.rpartition("!")
     left, top, right, bottom = (edge or 1 for edge in range_boundaries(address))
-    return Place(sheet, top, left, bottom - top + 1, right - left + 1)
+    return Place(sheet.strip("'").replace("''", "'") or home, top, left, bottom - top + 1, right - left + 1)
 
 
 def positions(place: Place) -> Iterator[Position]:
-    for row in range(place.row, place.last_row + 1):
-        yield from ((row, column) for column in range(place.column, place.last_column + 1))
+    return product(range(place.row, place.last_row + 1), range(place.column, place.last_column + 1))
 
 
 def is_within(position: Position, place: Place) -> bool:
@@ -148,8 +145,8 @@ def _read_sheet(archive: ZipFile, part: str, name: str, strings: list[str]) -> S
                 sheet.calculated.add(position)
                 if formula.text:
                     address, kind = formula.get("ref"), formula.get("t")
-                    place = place_of(name, address) if address else Place(name, *position)
-                    sheet.formulas.append(Formula(place, _unescaped(formula.text), kind == "array", kind == "shared"))
+                    place = place_of(address, home=name) if address else Place(name, *position)
+                    sheet.formulas.append(Formula(place, unescape(formula.text), kind == "array", kind == "shared"))
             element.clear()
     for array in (formula for formula in sheet.formulas if formula.is_array):
         sheet.calculated.update(positions(array.place))
@@ -162,7 +159,7 @@ def _value(cell: Element, strings: list[str]) -> Scalar:
         return _text(cell)
     text = cell.findtext(f"{MAIN}v")
     if kind == "str" and text is not None:
-        return _unescaped(text)
+        return unescape(text)
     if not text:
         return None
     if kind in ("n", "b"):
@@ -171,8 +168,4 @@ def _value(cell: Element, strings: list[str]) -> Scalar:
 
 
 def _text(element: Element) -> str:
-    return _unescaped("".join(part.text or "" for part in element.iter(f"{MAIN}t")))
-
-
-def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
+    return unescape("".join(part.text or "" for part in element.iter(f"{MAIN}t")))

@@ -22,13 +22,15 @@ def save(path: Path, data: bytes) -> None:
 def set_aside(path: Path, folder: Path) -> Path:
     """Copy a file of the folder's that was edited by hand, and is to be replaced. No copy ever replaces another."""
     place = folder / EDITED / path.relative_to(folder)
-    copy = next(each for n in count(1) if not (each := place.with_stem(f"{place.stem}-{n}")).exists())
+    numbered = (place.with_stem(f"{place.stem}-{n}") for n in count(1))
+    copy = next(each for each in numbered if not each.exists())
     save(copy, read_bytes(path))
     return copy
 
 
 def packed(book: Book) -> bytes:
-    write(book, buffer := BytesIO())
+    buffer = BytesIO()
+    write(book, buffer)
     return buffer.getvalue()
 
 

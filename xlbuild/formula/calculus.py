@@ -15,7 +15,7 @@ def derivative(expr: Expr, key: str) -> Expr | None:
     if expr.function is IF:
         test, *branches = expr.arguments
         yes, no = (derivative(branch, key) for branch in branches)
-        return IF(test, yes or 0, no or 0) if yes or no else None
+        return None if yes is None and no is None else IF(test, yes or 0, no or 0)
     if expr.function in (NEGATE, EXP, SQRT, ABS):
         (u,) = expr.arguments
         outer = {NEGATE: Literal(-1), EXP: expr, SQRT: 0.5 / expr, ABS: (u > 0) - (u < 0)}[expr.function]
@@ -32,7 +32,7 @@ def derivative(expr: Expr, key: str) -> Expr | None:
         case "*":
             return _plus(_times(v, du), _times(u, dv))
         case "/":
-            return _minus(du and du / v, _times(u / v**2, dv))
+            return _minus(_over(du, v), _times(u / v**2, dv))
     return _plus(_times(_power_rule(u, v), du), _times(expr * LN(u), dv))
 
 
@@ -40,23 +40,34 @@ def _of_log(u: Expr, key: str) -> Expr | None:
     if isinstance(u, Call) and u.function.spelling in ("*", "/"):
         combine = _plus if u.function.spelling == "*" else _minus
         return combine(*(_of_log(argument, key) for argument in u.arguments))
-    du = derivative(u, key)
-    return du and du / u
+    return _over(derivative(u, key), u)
 
 
 def _power_rule(u: Expr, v: Expr) -> Expr:
     if not isinstance(v, Literal):
         return v * u ** (v - 1)
-    return {1: ONE, 2: 2 * u}.get(v.value) or v * u ** (float(v.value) - 1)  # type: ignore[arg-type]
+    if v.value == 1:
+        return ONE
+    return 2 * u if v.value == 2 else v * u ** (float(v.value) - 1)
 
 
 def _times(outer: Expr, inner: Expr | None) -> Expr | None:
-    return inner and (outer if inner is ONE else outer * inner)
+    if inner is None:
+        return None
+    return outer if inner is ONE else outer * inner
+
+
+def _over(a: Expr | None, b: Expr) -> Expr | None:
+    return None if a is None else a / b
 
 
 def _plus(a: Expr | None, b: Expr | None) -> Expr | None:
-    return a + b if a and b else a or b
+    if b is None:
+        return a
+    return b if a is None else a + b
 
 
 def _minus(a: Expr | None, b: Expr | None) -> Expr | None:
-    return a - b if a and b else a or (b and -b)
+    if b is None:
+        return a
+    return -b if a is None else a - b

@@ -14,9 +14,8 @@ from xlbuild.formula.values import Scalar, Values
 
 def evaluate(expr: Expr, blocks: Mapping[str, Values], places: Mapping[str, Place]) -> Values:
     """Blocks have two axes and the result four: filled down, filled across, range rows, range columns."""
-    known: dict[Expr, Values] = {}
     with np.errstate(all="ignore"):
-        return _value(expr, blocks, places, known)
+        return _value(expr, blocks, places, known={})
 
 
 def evaluate_column(expr: Expr, columns: Mapping[str, Values], rows: int) -> Values:
@@ -40,9 +39,9 @@ def _value(expr: Expr, blocks: Mapping[str, Values], places: Mapping[str, Place]
             return function.compute()
         case Call(function, arguments):
             first = _value(arguments[0], blocks, places, known)
-            if function is IF and first.numbers.size == 1 and not np.isnan(holds := truth(first).item()):
+            if function is IF and first.numbers.size == 1 and not np.isnan(truth(first).item()):
                 # As in a spreadsheet, the branch not taken costs nothing.
-                return _value(arguments[1 if holds else 2], blocks, places, known)
+                return _value(arguments[1 if truth(first).item() else 2], blocks, places, known)
             known[expr] = function.compute(first, *[_value(a, blocks, places, known) for a in arguments[1:]])
     return known[expr]
 

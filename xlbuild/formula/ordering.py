@@ -37,9 +37,8 @@ def rank(number: Values, cells: Values) -> Values:
     """The largest is 1, and ties share the best rank."""
     numbers, wanted = _numbers(cells), number.coerced()
     not_above = np.searchsorted(numbers, wanted, side="right")
-    return Values.uniform(
-        np.where(_at(numbers, not_above.astype(float) - 1) == wanted, len(numbers) - not_above + 1, np.nan)
-    )
+    is_there = _at(numbers, not_above.astype(float) - 1) == wanted
+    return Values.uniform(np.where(is_there, len(numbers) - not_above + 1, np.nan))
 
 
 def position_among(wanted: Values, rising: Values) -> Values:

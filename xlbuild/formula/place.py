@@ -36,10 +36,9 @@ class Place:
     def address(self, anchor_row: bool = False, anchor_column: bool = False) -> str:
         if self.rows == ROWS:
             return ":".join(f"${get_column_letter(column)}" for column in (self.column, self.last_column))
-        first, last = (
-            f"{'$' * anchor_column}{get_column_letter(column)}{'$' * anchor_row}{row}"
-            for row, column in [(self.row, self.column), (self.last_row, self.last_column)]
-        )
+        before_row, before_column = "$" if anchor_row else "", "$" if anchor_column else ""
+        first = f"{before_column}{get_column_letter(self.column)}{before_row}{self.row}"
+        last = f"{before_column}{get_column_letter(self.last_column)}{before_row}{self.last_row}"
         return first if first == last else f"{first}:{last}"
 
     @property

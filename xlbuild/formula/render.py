@@ -36,11 +36,12 @@ def render(expr: Expr, home: Place, places: Mapping[str, Place]) -> str:
             return f"SUM({Place(home.sheet, home.row - 1, home.column).address()},{text(arguments[0])})"
         if function.precedence is None:
             return f"{function.spelling}({','.join(text(argument) for argument in arguments)})"
-        if function is NEGATE and isinstance(inner := arguments[0], Call) and inner.function.spelling in ("*", "/"):
-            first, second = inner.arguments  # ironcalc would drop the brackets of -(a*b), even in x/-(a*b)
-            return text(inner.function(-first, second), binding)
         if function is NEGATE:
-            whole = "-" + text(arguments[0], function.precedence)
+            (inner,) = arguments
+            if isinstance(inner, Call) and inner.function.spelling in ("*", "/"):
+                first, second = inner.arguments  # ironcalc would drop the brackets of -(a*b), even in x/-(a*b)
+                return text(inner.function(-first, second), binding)
+            whole = "-" + text(inner, function.precedence)
         elif function is OPERATORS["^"]:
             # Programs and people disagree on -a^b and a^b^c, so both get brackets.
             whole = "^".join(text(argument, function.precedence + 2) for argument in arguments)
@@ -56,15 +57,10 @@ def _number(number: float) -> str:
     return repr(abs(float(number))).removesuffix(".0").upper()
 
 
-def _seen(ref: Ref, place: Place) -> Place:
-    """What the first of the filled cells sees of a block."""
-    rows, columns = 1 if ref.moves_down else place.rows, 1 if ref.moves_across else place.columns
-    return Place(place.sheet, place.row, place.column, rows, columns)
-
-
 def _reference(ref: Ref, home: Place, places: Mapping[str, Place]) -> str:
     place = ref.locate(places)
-    seen = _seen(ref, place)
+    rows, columns = 1 if ref.moves_down else place.rows, 1 if ref.moves_across else place.columns
+    seen = Place(place.sheet, place.row, place.column, rows, columns)  # by the first of the filled cells
     if ref.defined and seen == places[ref.key]:
         return ref.key
     # A $ only where filling would otherwise move what must stay.

@@ -91,8 +91,9 @@ class Values(msgspec.Struct, frozen=True, eq=False):  # thousands are made, and 
     def compacted(self) -> Values:
         """With one kind kept for all, if they are of one kind."""
         kinds = self.distinct_kinds
-        if kinds.size < 2 or (kind := int(kinds.min())) != kinds.max():
+        if kinds.size < 2 or kinds.min() != kinds.max():
             return self
+        kind = int(kinds.flat[0])
         return Values.uniform(self.numbers, kind, self.texts if kind == Kind.TEXT else ())
 
     def __getitem__(self, index: Any) -> Values:
@@ -108,7 +109,8 @@ class Values(msgspec.Struct, frozen=True, eq=False):  # thousands are made, and 
         """The numbers, with one given for each of `texts`."""
         if not self.texts:
             return self.numbers
-        if (is_text := self.distinct_kinds == Kind.TEXT).all():
+        is_text = self.distinct_kinds == Kind.TEXT
+        if is_text.all():
             return np.asarray(np.asarray(replacements, dtype=float)[self.numbers.astype(np.intp)])
         positions = np.where(is_text, self.numbers, 0).astype(np.intp)
         return np.where(is_text, np.asarray(replacements, dtype=float)[positions], self.numbers)

@@ -97,13 +97,13 @@ class _Column(NamedTuple):
         kinds = self.block.values.kinds[first : first + len(rows), self.offset].tolist()
         cells = list(zip(kinds, digits, strict=True))
         if not has_row_mark(self.formula):
-            distinct = {cell: self.formula.join(self._round_formula(*cell)) for cell in set(cells)}
+            distinct = {cell: self.formula.join(self._around_formula(*cell)) for cell in set(cells)}
             return [distinct[cell] for cell in cells]
-        halves = {cell: self._round_formula(*cell) for cell in set(cells)}
+        halves = {cell: self._around_formula(*cell) for cell in set(cells)}
         formulas = Template(self.formula + b"\1").numbered(rows).split(b"\1")
         return [formula.join(halves[cell]) for cell, formula in zip(cells, formulas, strict=False)]
 
-    def _round_formula(self, kind: int, digits: bytes) -> tuple[bytes, bytes]:
+    def _around_formula(self, kind: int, digits: bytes) -> tuple[bytes, bytes]:
         """What comes before a cell's formula, and what after."""
         if kind == Kind.EMPTY:
             return b">", b""

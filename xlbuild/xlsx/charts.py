@@ -42,7 +42,7 @@ def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float]) -> A
     figure.x_axis.majorGridlines = None
     if has_bars:
         bars = chart.series[0].y.locate(stored.places).rows
-        figure.gapWidth, figure.overlap = 20 if bars > 8 else 80, 100 * chart.overlaid
+        figure.gapWidth, figure.overlap = 20 if bars > 8 else 80, 100 if chart.overlaid else 0
         if bars > 8:
             figure.x_axis.txPr.bodyPr.rot, figure.x_axis.tickLblSkip = _SLANTED, math.ceil(bars / 20)
     if len(chart.series) > 1 or isinstance(chart.series[0].name, Ref):
@@ -72,7 +72,7 @@ class StoredValues:
 
     def texts(self, ref: Ref) -> StrRef:
         cells = self._values[ref.key][ref.window].tolist()
-        points = {i: escape(_printable(as_text(cell)), quote=False) for i, cell in enumerate(cells)}
+        points = {i: escape(printable(as_text(cell)), quote=False) for i, cell in enumerate(cells)}
         return StrRef(ref.locate(self.places).absolute, StrData(len(cells), [StrVal(self._kept(points), "")]))
 
     def _kept(self, points: Mapping[int, str]) -> int:
@@ -125,10 +125,10 @@ def _lettering(size: int, bold: bool = False, text: str | None = None) -> RichTe
 
 
 def _title(text: str, size: int, bold: bool = False) -> Title:
-    return Title(Text(rich=_lettering(size, bold, _printable(text))), overlay=False)
+    return Title(Text(rich=_lettering(size, bold, printable(text))), overlay=False)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(filter(str.isprintable, text))
 
 

@@ -60,7 +60,8 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
         if number == 1:
             cells += recalculation.trigger_cell(book, style_id(recalculation.STYLE))
         rows = sheet_data(cells, row_heights(sheet, values, widths))
-        streams[part := f"xl/worksheets/sheet{number}.xml"] = sheet.extent.address(), rows
+        part = f"xl/worksheets/sheet{number}.xml"
+        streams[part] = sheet.extent.address(), rows
         if sum(each.most_bytes for each in cells) > ZIP64_LIMIT:
             zip64.add(part)
 
@@ -100,7 +101,7 @@ def _empty_workbook(book: Book) -> Workbook:
         for setting in solver_names(objective, variables):
             workbook[objective.sheet].defined_names.add(setting)
     workbook.calculation.fullCalcOnLoad = True
-    workbook.properties.creator, workbook.properties.title = "xlbuild", "".join(filter(str.isprintable, book.title))
+    workbook.properties.creator, workbook.properties.title = "xlbuild", charts.printable(book.title)
     workbook.properties.created = workbook.properties.modified = _NO_CLOCK
     workbook.custom_doc_props.append(StringProperty(checksum.PROPERTY, checksum.PLACEHOLDER))
     return workbook

@@ -100,7 +100,7 @@ def _text_width(text: str, style: Style) -> float:
 def _number_width(cells: Values, number_format: str) -> int:
     if number_format == DATE:
         return len("2011-01-31")
-    if number_format in ("General", "@") and np.count_nonzero(kinds := cells.distinct_kinds) == kinds.size:
+    if number_format in ("General", "@") and (cells.distinct_kinds != Kind.NUMBER).all():
         return 1
     numbers = cells.numbers_or(0)
     largest = max(float(np.fmax.reduce(numbers, axis=None)), -float(np.fmin.reduce(numbers, axis=None)))
@@ -111,4 +111,4 @@ def _number_width(cells: Values, number_format: str) -> int:
     decimals = max(map(len, re.findall(r"\.0+", number_format)), default=0)
     if "E+" in number_format:  # takes over before a number grows long
         return decimals + 6
-    return 1 + whole_digits + decimals + 3 * ("%" in number_format)
+    return 1 + whole_digits + decimals + (3 if "%" in number_format else 0)

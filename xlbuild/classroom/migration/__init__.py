@@ -50,7 +50,8 @@ def migrated(folder: Path, old: Manifest) -> tuple[Manifest, bytes]:
 
 
 def _copy(folder: Path, old: Manifest) -> Path:
-    if digest(read_bytes(copy := folder / Path(old.data).name)) != old.sha256:
+    copy = folder / Path(old.data).name
+    if digest(read_bytes(copy)) != old.sha256:
         raise InputError(f"{copy} has changed since the worksheets were made. Restore it from a copy.")
     return copy
 
@@ -64,8 +65,8 @@ def _read_afresh(copy: Path, old: Manifest) -> tuple[Manifest, bytes]:
 
 def _workbooks(folder: Path, old: Manifest) -> dict[str, HandedOut]:
     """Each student's, or one with the pool."""
-    books = {}
-    for stem in [SHARED_STEM] * bool(old.core) + [student.stem for student in old.students]:
+    books, stems = {}, [student.stem for student in old.students]
+    for stem in [SHARED_STEM, *stems] if old.core else stems:
         if book := read_handed_out(folder, stem, from_pool=bool(old.core)):
             books[stem] = book
         if books and old.core:
@@ -90,8 +91,9 @@ def _column(name: str, cells: list[Scalar]) -> Column:
 
 def _with_the_same_terms(old: Manifest, table: bytes, terms: list[Scalar]) -> tuple[Manifest, Population] | None:
     for amendments in _amendments(old, table):
+        manifest = replace(old, amendments=amendments)
         with suppress(InputError):
-            population = population_of(manifest := replace(old, amendments=amendments), table)
+            population = population_of(manifest, table)
             if [*population.whole.estimate.labels] == terms:
                 return manifest, population
     return None
@@ -100,7 +102,8 @@ def _with_the_same_terms(old: Manifest, table: bytes, terms: list[Scalar]) -> tu
 def _amendments(old: Manifest, table: bytes) -> Iterator[dict[str, Any]]:
     yield {}
     # A bar between two columns was OR, and is now a random effect.
-    yield (with_or := {"formula": _BARE_OR.sub(r"\1I(\2)", old.recipe["formula"])})
+    with_or = {"formula": _BARE_OR.sub(r"\1I(\2)", old.recipe["formula"])}
+    yield with_or
     # The default base of a multinomial outcome is its commonest level, which another table may change.
     if old.recipe.get("model") == "multinomial":
         with suppress(InputError):

@@ -1,6 +1,7 @@
 """The data that an older release wrote into a class's workbooks."""
 
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
@@ -29,8 +30,8 @@ class HandedOut:
 
 def read_handed_out(folder: Path, stem: str, from_pool: bool) -> HandedOut | None:
     """From the key or the worksheet, whichever is there and unedited."""
-    paths = [path for each in (KEYS, STUDENTS) if (path := folder / each / Path(f"{stem}.xlsx").name).is_file()]
-    for path in sorted(paths, key=lambda each: not checksum.is_intact(each)):
+    paths = [folder / each / Path(f"{stem}.xlsx").name for each in (KEYS, STUDENTS)]
+    for path in sorted(filter(Path.is_file, paths), key=lambda each: not checksum.is_intact(each)):
         try:
             return _contents(read_stored(path), from_pool)
         except (BadZipFile, ParseError, KeyError, TypeError, ValueError):
@@ -51,7 +52,9 @@ def _contents(book: StoredBook, from_pool: bool) -> HandedOut:
     cells = book.sheets[POOL if from_pool else sample.sheet].values
     columns = range(_SOURCE_ROW_COLUMN + 1, _SOURCE_ROW_COLUMN + 1 + sample.columns)
     rows: dict[int, Row] = {}
-    while (number := cells.get((row := _HEADER_ROW + 1 + len(rows), _SOURCE_ROW_COLUMN))) is not None:
+    for row in count(_HEADER_ROW + 1):
+        if (number := cells.get((row, _SOURCE_ROW_COLUMN))) is None:
+            break
         if int(number) in rows:
             raise ValueError(number)
         rows[int(number)] = tuple(cells.get((row, column)) for column in columns)

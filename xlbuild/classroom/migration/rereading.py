@@ -32,7 +32,8 @@ def rereadings(
     for mark, skip in product(".,", (None, "none")):
         with suppress(InputError):
             rows = _read(path, {**manifest.recipe, "decimal": mark, "skip": skip}, headers, seen)
-            if (agreeing := sum(_agree(rows.get(number), row) for number, row in known.items())) > most:
+            agreeing = sum(_agree(rows.get(number), row) for number, row in known.items())
+            if agreeing > most:
                 best, most = rows, agreeing
         if most == len(known):
             break

@@ -26,13 +26,13 @@ class Remark(NamedTuple):
 
 
 def remarks(result: Result, worksheet: Worksheet) -> Iterator[Remark]:
-    work = result.work
-    for number, task in enumerate(worksheet.tasks if work else (), start=1):
-        assert work
+    if (work := result.work) is None:
+        return
+    for number, task in enumerate(worksheet.tasks, start=1):
         verdict, points, title = work.verdicts[task.id], result.points[task.id], f"{number}. {task.title}"
         if points is None:
-            is_open = result.score is None
-            yield Remark(title, f"? of {task.points:g}", verdict.cell, "Your instructor will mark this." * is_open)
+            awaited = "Your instructor will mark this." if result.score is None else ""
+            yield Remark(title, f"? of {task.points:g}", verdict.cell, awaited)
             continue
         earned = f"{points:g} of {task.points:g}"
         if points == task.points:
@@ -49,10 +49,10 @@ def remarks(result: Result, worksheet: Worksheet) -> Iterator[Remark]:
 
 def _opening(result: Result) -> list[str]:
     student, total = result.student, sum(result.out_of.values())
-    lines = [" ".join(filter(None, [student.name, f"({student.id})" if student.name else student.id]))]
+    lines = [f"{student.name} ({student.id})" if student.name else student.id]
     lines.append("Your mark awaits review." if result.final is None else f"Mark: {result.final:g} out of {total:g}.")
     lines += [f"{work.upload.name} was not marked, because {work.problem}." for work in result.works if work.problem]
-    return lines + [f"From your instructor: {result.decision.comment}"] * bool(result.decision.comment)
+    return [*lines, f"From your instructor: {result.decision.comment}"] if result.decision.comment else lines
 
 
 def as_plain_text(result: Result, worksheet: Worksheet) -> bytes:
@@ -95,7 +95,8 @@ def as_zip(results: Sequence[Result], worksheet: Worksheet) -> bytes:
             files[f"{name_on_site(upload)}file_/feedback.txt"] = as_plain_text(result, worksheet)
         else:
             files[f"{result.student.stem}.txt"] = as_plain_text(result, worksheet)
-    with ZipFile(buffer := BytesIO(), "w") as archive:
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as archive:
         for name, data in files.items():
             member = ZipInfo(name)
             member.external_attr = 0o644 << 16

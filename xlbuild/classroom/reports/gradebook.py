@@ -67,10 +67,8 @@ def read_gradebook(path: Path, assignment: str | None) -> Gradebook:
 
 
 def _assignment(table: TextTable, wanted: str | None) -> int:
-    headers, first = (
-        table.header.names,
-        max(table.column(each) or 0 for each in ("Section", "SIS Login ID", "ID")) + 1,
-    )
+    headers = table.header.names
+    first = max(table.column(each) or 0 for each in ("Section", "SIS Login ID", "ID")) + 1
     columns = [at for at in range(first, len(headers)) if headers[at] and not _TOTALS.search(headers[at])]
 
     def spellings(header: str) -> list[str]:
@@ -125,8 +123,10 @@ def fill(
             theirs = row[at].partition(_OUR_COMMENT)[0].removesuffix("<br>")
             row[at] = "<br>".join(filter(None, [theirs, _OUR_COMMENT, *map(escape, comment(result))]))
     notes = [f"Filled in {counted(len(filled), 'mark')} under {quoted(table.header.names[gradebook.column])}."]
-    notes += [f"That replaces {counted(replaced, 'mark')} already there."] * bool(replaced)
-    notes += ["It gives no points possible, so the marks are not scaled."] * bool(unscaled)
+    if replaced:
+        notes.append(f"That replaces {counted(replaced, 'mark')} already there.")
+    if unscaled:
+        notes.append("It gives no points possible, so the marks are not scaled.")
     found = {result.student.id for result in matched.values()}
     if absent := [each.student.id for each in results if each.final is not None and each.student.id not in found]:
         notes.append(f"{table.name} has no row for {listed(absent)}.")
@@ -161,13 +161,13 @@ def _match(rows: dict[int, Student], results: Sequence[Result], site: Site) -> d
         (lambda row: [row.site_id, f"participant {row.site_id}"], lambda result: [folded(result.student.id)]),
         (lambda row: name_keys(row.name), lambda result: name_keys(result.student.name)),
     ]
-    matched: dict[int, Result] = {}
+    matched: dict[int, int] = {}  # each row's place among the results
     for of_row, of_result in signs:
-        taken = {id(result) for result in matched.values()}
+        taken = set(matched.values())
         numbers = unique((key, n) for n, row in rows.items() if n not in matched for key in of_row(row))
-        places = unique((key, n) for n, each in enumerate(results) if id(each) not in taken for key in of_result(each))
+        places = unique((key, n) for n, each in enumerate(results) if n not in taken for key in of_result(each))
         for key in sorted(numbers.keys() & places.keys()):
-            if numbers[key] not in matched and id(result := results[places[key]]) not in taken:
-                matched[numbers[key]] = result
-                taken.add(id(result))
-    return matched
+            if numbers[key] not in matched and places[key] not in taken:
+                matched[numbers[key]] = places[key]
+                taken.add(places[key])
+    return {number: results[place] for number, place in matched.items()}

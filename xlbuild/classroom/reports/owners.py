@@ -32,15 +32,13 @@ def unique(pairs: Iterable[tuple[str, Owner]]) -> dict[str, Owner]:
 class Owners:
     def __init__(self, manifest: Manifest, works: Sequence[Work]) -> None:
         self._manifest, roster = manifest, manifest.roster
-        self._by_id = unique((folded(alias), s) for s in roster for alias in s.aliases) | {
-            folded(s.id): s for s in roster
-        }
+        self._by_id = unique((folded(alias), student) for student in roster for alias in student.aliases)
+        self._by_id |= {folded(student.id): student for student in roster}
         self._by_stem = {folded(student.stem): student for student in roster}
         self._by_site = unique((student.site_id, student) for student in roster)
         self._by_name = unique((key, student) for student in roster for key in name_keys(student.name))
-        self._named_for_themselves = {
-            s.id for work in works if (s := self._inside(work)) and s == self.named(work.upload)
-        }
+        claims = [(self._inside(work), self.named(work.upload)) for work in works]
+        self._named_for_themselves = {inside.id for inside, named in claims if inside and inside == named}
 
     def of(self, work: Work) -> Student | None:
         inside, named = self._inside(work), self.named(work.upload)
@@ -65,9 +63,8 @@ class Owners:
         """By the file's name or its folder's, which the student may have changed."""
         path = PurePosixPath(upload.name)
         stem = path.stem.split(f"{upload.site_id}_", 1)[-1].partition("_")[2] if upload.site == "canvas" else path.stem
-        return next(
-            filter(None, (self._by_stem.get(folded(each)) for each in (stem, path.stem, path.parent.name))), None
-        )
+        students = (self._by_stem.get(folded(each)) for each in (stem, path.stem, path.parent.name))
+        return next(filter(None, students), None)
 
     def _stranger(self, work: Work) -> Student | None:
         """Someone on no roster."""

@@ -15,6 +15,8 @@ from xlbuild.errors import listed, quoted
 from xlbuild.reading.spelling import folded
 from xlbuild.textfile import digest
 
+NO_FILE = {marks.MISSING: "No file was found."}
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -105,7 +107,8 @@ def with_earlier(manifest: Manifest, works: Sequence[Work], earlier: Sequence[Wo
     for work in works:
         if not work.problem and (owner := owners.of(work)):
             best[folded(owner.id)] = max(best[folded(owner.id)], standing(work))
-    kept = [w for w in earlier if (owner := owners.of(w)) and standing(w) > best[folded(owner.id)]]
+    owned = ((work, owners.of(work)) for work in earlier)
+    kept = [work for work, owner in owned if owner and standing(work) > best[folded(owner.id)]]
     return [*works, *(work for work in kept if work.upload.sha256 not in digests or _is_others(work, works))]
 
 
@@ -145,25 +148,26 @@ def gather(manifest: Manifest, works: Sequence[Work]) -> tuple[list[Result], lis
 def _flags(result: Result, owners: Owners, has_roster: bool) -> dict[str, str]:
     student, work = result.student, result.work
     if not result.works:
-        return {marks.MISSING: "No file was found."}
+        return dict(NO_FILE)
     unread = [f"{each.upload.name} was not marked, because {each.problem}." for each in result.works if each.problem]
     if work is None:
         return {marks.UNREADABLE: " ".join(unread)}
     flags = dict(work.flags)
-    if len(readable := [each for each in result.works if not each.problem]) > 1:
+    readable = [each for each in result.works if not each.problem]
+    if len(readable) > 1:
         names = listed(f"{each.upload.name} ({_total(_earned(each, result.out_of)):g})" for each in readable)
         flags[marks.DUPLICATE] = f"There are {len(readable)} files, and the best counts: {names}."
     if any(each.problem and ".xls" in each.upload.name.lower()[-5:] for each in result.works):
         flags[marks.UNREADABLE] = " ".join(unread)
+    holder, named = owners.known(work.sample_of), owners.named(work.upload)
     if has_roster and owners.known(student.id) is None:
         flags[marks.UNKNOWN_ID] = f"{work.upload.name} has the ID {quoted(work.typed_id)}."
-    elif work.sample_of and (holder := owners.known(work.sample_of)) != student and has_roster:
+    elif has_roster and work.sample_of and holder != student:
         flag = marks.OTHERS_SAMPLE if holder else marks.UNKNOWN_ID
         flags[flag] = f"{work.upload.name} holds the sample of the ID {quoted(work.sample_of)}."
-    elif not work.upload.site and (named := owners.named(work.upload)) and named != student:
+    elif not work.upload.site and named and named != student:
         flags[marks.OTHERS_SAMPLE] = f"{work.upload.name} is named for {named.id}, but holds this student's sample."
-    if doubts := [
-        f"{task} ({v.cell or v.mistake}): {v.explanation}" for task, v in work.verdicts.items() if v.state == "review"
-    ]:
-        flags[marks.NEEDS_REVIEW] = "\n".join(doubts)
+    if doubts := {task: verdict for task, verdict in work.verdicts.items() if verdict.state == "review"}:
+        lines = (f"{task} ({each.cell or each.mistake}): {each.explanation}" for task, each in doubts.items())
+        flags[marks.NEEDS_REVIEW] = "\n".join(lines)
     return flags

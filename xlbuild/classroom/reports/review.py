@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from xlbuild.classroom import marks
 from xlbuild.classroom.manifest import Student
-from xlbuild.classroom.reports.results import Decision, Result
+from xlbuild.classroom.reports.results import NO_FILE, Decision, Result
 from xlbuild.classroom.roster import file_stem
 from xlbuild.classroom.text_table import TextTable
 from xlbuild.errors import InputError, quoted
@@ -50,8 +50,8 @@ def read_entries(path: Path, out_of: Mapping[str, float]) -> Entries:
     cells = _cells(path)
     rows = as_typed(cells)
     table = TextTable(path.name, rows, find_header(rows, _NEEDED))
-    for header in (header for header in _NEEDED if table.column(header) is None):
-        raise InputError(f"{path} has lost its column {quoted(header)}. Put the header back, or delete the file.")
+    if lost := [header for header in _NEEDED if table.column(header) is None]:
+        raise InputError(f"{path} has lost its column {quoted(lost[0])}. Put the header back, or delete the file.")
     return Entries(_decisions(table, out_of, path), _added_columns(table, cells, out_of))
 
 
@@ -114,9 +114,7 @@ def apply(decisions: Mapping[str, Decision], results: list[Result], out_of: Mapp
     by_id = {folded(result.student.id): result for result in results}
     for student, decision in decisions.items():
         if (result := by_id.get(folded(student))) is None:
-            result = Result(
-                Student(student, stem=file_stem(student)), out_of, flags={marks.MISSING: "No file was found."}
-            )
+            result = Result(Student(student, stem=file_stem(student)), out_of, flags=dict(NO_FILE))
             results.append(result)
         is_current = decision.version in ("", result.version) or (
             decision.settled and decision.version == result.version + _STALE
@@ -155,7 +153,7 @@ def describe(results: Sequence[Result], out_of: Mapping[str, float], added: Sequ
     for task, points in out_of.items():
         cells = grid.add(task, [each.points.get(task) for each in decisions], styles.INPUT, equation=f"of {points:g}")
         sheet.validations.append((cells, Between(0, points)))
-    versions = [result.version + _STALE * (marks.CHANGED_SINCE in result.flags) for result in rows]
+    versions = [result.version + (_STALE if marks.CHANGED_SINCE in result.flags else "") for result in rows]
     grid.add(VERSION, versions, styles.RECORD)
     for column in added:
         entries = [column.cells.get(folded(result.student.id)) for result in rows]

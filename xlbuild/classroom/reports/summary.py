@@ -7,7 +7,7 @@ from xlbuild.classroom.marks import Work
 from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.text_table import as_csv, inert
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.formula import Expr, Ref
+from xlbuild.formula import Ref
 from xlbuild.formula.functions import COUNT, IF, MAX, MIN, SUM
 from xlbuild.layout.frame import heading
 from xlbuild.layout.grid import Form, Grid
@@ -39,7 +39,8 @@ def describe(results: Sequence[Result], strays: Sequence[Work], worksheet: Works
     form.add("Students", len(results), styles.RECORD)
     form.add("With a mark", COUNT(scores), styles.FORMULA)
     form.add("Awaiting review", sum(result.awaits_review for result in results), styles.RECORD)
-    form.add("Mean mark", _mean(scores), number, remark=f"Out of {sum(worksheet.points.values()):g}.")
+    mean = IF(COUNT(scores) > 0, SUM(scores) / COUNT(scores), "")
+    form.add("Mean mark", mean, number, remark=f"Out of {sum(worksheet.points.values()):g}.")
     form.add("Lowest", MIN(scores), number)
     form.add("Highest", MAX(scores), number)
     chart_row = form.row + 1
@@ -55,17 +56,14 @@ def describe(results: Sequence[Result], strays: Sequence[Work], worksheet: Works
         for position, column in enumerate(columns)
     ]
     lost = grid.stack("Share of points lost", shares, styles.KEY_RESULT.showing("0%"))
-    grid.add("The usual mistakes", [_usual(results, task.id) for task in tasks], styles.PROSE)
+    works = [result.work for result in results]
+    grid.add("The usual mistakes", [_usual(works, task.id) for task in tasks], styles.PROSE)
     axes = Axis("Task"), Axis("Share of points lost", "0%", 0, 1)
     sheet.charts.append(Chart("Which tasks went badly", *axes, [Series("Lost", ids, lost)], row=chart_row, width=120))
     if unread := [work for each in results for work in each.works if work.problem and not each.work] + list(strays):
         form.section("Files that were not marked", *(f"{work.upload.name}: {work.problem}." for work in unread))
     sheet.least_widths |= {1: 6, 2: 28, 6: 60}
     return book
-
-
-def _mean(cells: Ref) -> Expr:
-    return IF(COUNT(cells) > 0, SUM(cells) / COUNT(cells), "")
 
 
 def _marks(sheet: Sheet, results: Sequence[Result], worksheet: Worksheet) -> tuple[Ref, list[Ref]]:
@@ -75,12 +73,11 @@ def _marks(sheet: Sheet, results: Sequence[Result], worksheet: Worksheet) -> tup
     grid.add("Name", [result.student.name for result in results], text)
     scores = grid.add("Mark", [result.score for result in results], styles.KEY_RESULT)
     sheet.frozen, sheet.repeated_row = (5, 2), 5
-    return scores, [
-        grid.add(task, [each.points[task] for each in results], styles.FORMULA) for task in worksheet.points
-    ]
+    points = [grid.add(task, [each.points[task] for each in results], styles.FORMULA) for task in worksheet.points]
+    return scores, points
 
 
-def _usual(results: Sequence[Result], task: str) -> str | None:
-    verdicts = (work.verdicts[task] for result in results if (work := result.work))
+def _usual(works: Sequence[Work | None], task: str) -> str | None:
+    verdicts = (work.verdicts[task] for work in works if work)
     counts = Counter(verdict.mistake for verdict in verdicts if verdict.state == "wrong")
     return "; ".join(f"{mistake} ({count})" for mistake, count in counts.most_common(3)) or None

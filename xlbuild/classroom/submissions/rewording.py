@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from functools import cache, partial
 from html import escape, unescape
 
+from openpyxl.utils import absolute_coordinate
+
 from xlbuild.checking.stored import place_of
 from xlbuild.classroom.submissions.dialect import carries_ranges, reworded
 from xlbuild.formula import Place
@@ -25,7 +27,9 @@ class Rewording:
         """`counts_logicals` is whether the student's program takes TRUE for 1 everywhere, as LibreOffice does."""
         ranges = [(name, target) for name, target in names.items() if _RANGE.fullmatch(target)][:MOST_NAMES]
         self._sheets, self._ranges = sheets, {name.casefold(): target for name, target in ranges}
-        self._signs = [*_SIGNS, *(name.encode() for name, _ in ranges), *[_LOGICAL] * counts_logicals]
+        self._signs = [*_SIGNS, *(name.encode() for name, _ in ranges)]
+        if counts_logicals:
+            self._signs.append(_LOGICAL)
         self._spills = cache(self._find_spills)
         self.has_links = False
         self.carrying: list[Place] = []  # formulas that must be entered again, to work on ranges
@@ -45,9 +49,10 @@ class Rewording:
         attributes, formula = found[2] or b"", unescape(found[3].decode(errors="replace"))
         is_array = b'"array"' in attributes
         self.has_links |= "IMPORTRANGE" in formula or bool(_LINK.search(re.sub(r'"[^"]*"', "", formula)))
-        if carries := not is_array and carries_ranges(formula):
+        carries = not is_array and carries_ranges(formula)
+        if carries:
             filled = re.search(rb'ref="([^"]+)"', attributes)
-            self.carrying.append(place_of(sheet, (filled[1] if filled else found[1]).decode()))
+            self.carrying.append(place_of((filled[1] if filled else found[1]).decode(), home=sheet))
         if _LOGICAL in self._signs and _LOGICAL in found[0] and "Pool!" not in formula:  # data stays as it was drawn
             formula = f"1*({formula})"
         return reworded(formula, is_array or carries, partial(self._spill_of, sheet), self._ranges)
@@ -55,7 +60,7 @@ class Rewording:
     def _spill_of(self, home: str, reference: str) -> str | None:
         prefix, sign, cell = reference.strip().rpartition("!")
         address = self._spills(prefix.strip("'").replace("''", "'") or home).get(cell.replace("$", ""))
-        return address and prefix + sign + re.sub(r"([A-Z]+)(\d+)", r"$\1$\2", address)
+        return prefix + sign + absolute_coordinate(address) if address else None
 
     def _find_spills(self, sheet: str) -> dict[str, str]:
         """By their first cells. Where only that is recorded, a spill fills the named range that starts there."""

@@ -105,10 +105,10 @@ class Submission:
 
         ironcalc gives an array's old values to a formula that reads it before its first cell is calculated.
         """
-        states = [[reading and reading.cells for reading in map(self.read, watched)]]
+        states = [[reading.cells if reading else None for reading in map(self.read, watched)]]
         while len(states) < 2 or (states[-1] != states[-2] and len(states) < _MOST_PASSES):
             self.calculate()
-            states.append([reading and reading.cells for reading in map(self.read, watched)])
+            states.append([reading.cells if reading else None for reading in map(self.read, watched)])
         return states[-1] != states[0]
 
     def read(self, name: Ref) -> Reading | None:
@@ -138,17 +138,17 @@ class Submission:
         return True
 
     def write(self, name: Ref, values: Values) -> bool:
-        if not (area := self.area(name)) or not self.clear(name):
+        area = self.area(name)
+        if area is None or not self.clear(name):
             return False
-        model, places = self._model, ((row, column) for row in area.rows for column in area.columns)
         cells = values.numbers.ravel().tolist() if values.is_all_numbers else values.tolist()
-        for (row, column), cell in zip(places, cells, strict=True):
+        for (row, column), cell in zip(product(area.rows, area.columns), cells, strict=True):
             if isinstance(cell, bool):
-                model.update_cell_with_bool(area.sheet, row, column, cell)
+                self._model.update_cell_with_bool(area.sheet, row, column, cell)
             elif isinstance(cell, str):
-                model.update_cell_with_text(area.sheet, row, column, cell)
+                self._model.update_cell_with_text(area.sheet, row, column, cell)
             elif cell is not None:
-                model.update_cell_with_number(area.sheet, row, column, cell)
+                self._model.update_cell_with_number(area.sheet, row, column, cell)
         return True
 
 
@@ -158,12 +158,11 @@ def _runs(lines: Sequence[int]) -> list[tuple[int, int]]:
 
 
 def _find(model: ironcalc.Model, sheets: dict[str, int], target: str, layout: Layout) -> Area | None:
-    prefix, _, address = target.lstrip("=").rpartition("!")
-    place = None
+    place, is_guessed = layout.place, True
     with suppress(ValueError):
-        place = place_of(prefix.strip("'").replace("''", "'"), address)
-    is_guessed = place is None or place.sheet not in sheets
-    place = layout.place if is_guessed or place is None else place
+        named = place_of(target.lstrip("="))
+        if named.sheet in sheets:
+            place, is_guessed = named, False
     if (sheet := sheets.get(place.sheet)) is None:
         return None
     rows = _own_lines(
