@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 from classroom.pupil import CREDIT, Pupil, change, grades, make_class
 from classroom.test_class import CANVAS, MOODLE
-from classroom.test_each_family import class_of
+from classroom.worksheet.test_each_family import class_of
 from support import ROOT, Opened, run
 
 from xlbuild.classroom.grading import Request, grade_class

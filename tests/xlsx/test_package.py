@@ -54,4 +54,4 @@ def test_only_a_part_that_may_outgrow_a_plain_entry_is_zip64(fit, tmp_path, monk
 
 
 def test_an_older_releases_workbook_is_still_intact():
-    assert checksum.is_intact(ROOT / "tests" / "classroom" / "older" / "format-2" / "keys" / "a1.xlsx")
+    assert checksum.is_intact(ROOT / "tests" / "classroom" / "migration" / "older" / "format-2" / "keys" / "a1.xlsx")

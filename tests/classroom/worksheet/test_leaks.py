@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 from classroom.pupil import make_class
-from classroom.test_each_family import class_of
+from classroom.worksheet.test_each_family import class_of
 from support import Opened
 
 from xlbuild.checking.stored import positions

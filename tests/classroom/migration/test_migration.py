@@ -18,7 +18,7 @@ from xlbuild.classroom.marks import Upload
 from xlbuild.classroom.migration.handed_out import read_handed_out
 from xlbuild.errors import InputError
 
-OLDER = ROOT / "tests" / "classroom" / "older"
+OLDER = ROOT / "tests" / "classroom" / "migration" / "older"
 CLASSES = {
     "format-1": ("007", [OLDER / "format-1" / "class-data.xlsx", "default ~ age + owner", "--rows", 40]),
     "format-2": ("a1", [OLDER / "format-2" / "class-data.csv", "m ~ x + g", "--model", "multinomial"]),

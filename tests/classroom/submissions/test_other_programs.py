@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 from classroom.pupil import CREDIT, ROWS, Pupil, grades, lost, marked
-from classroom.test_each_family import class_of
+from classroom.worksheet.test_each_family import class_of
 from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
