@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from functools import cache
-from itertools import repeat
+from itertools import count, repeat
 from pathlib import Path
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -23,6 +23,7 @@ from openpyxl.utils import coordinate_to_tuple
 from xlbuild import cli
 from xlbuild.checking.engines import ENGINES, convert_in_libreoffice
 from xlbuild.checking.stored import Error, positions, read_stored
+from xlbuild.formula import Place
 from xlbuild.xlsx.package import write
 
 ROOT = Path(__file__).parent.parent
@@ -111,14 +112,62 @@ class Opened:
     def matrix(self, name):
         return np.reshape(self[name], self.book.named(name).shape)
 
-    def all_of(self, sheet):
-        return [self.read(sheet, *position) for position in self.book.sheets[sheet].values]
+    def by_term(self, name):
+        return dict(zip(self["TermNames"], self[name], strict=True))
+
+    def by_address(self, sheet, kind=object):
+        """The cells of a kind, to hold against those of a workbook that is laid out alike."""
+        cells = {position: self.read(sheet, *position) for position in self.book.sheets[sheet].values}
+        return {position: cell for position, cell in cells.items() if isinstance(cell, kind)}
+
+    def find_table(self, label, *headers, sheet=None):
+        """The place of each column, by its header, of the one table that has these. `label` heads the rows' names."""
+        found = []
+        for name in [sheet] if sheet else self.book.sheets:
+            stored = self.book.sheets[name].values
+            for top, left in (position for position, cell in stored.items() if cell == label):
+                columns = {self.read(name, row, column): column for row, column in stored if row == top}
+                if columns.keys() >= set(headers):
+                    bottom = next(row for row in count(top) if stored.get((row + 1, left)) is None)
+                    found.append({header: Place(name, top + 1, at, bottom - top) for header, at in columns.items()})
+        assert len(found) == 1, f"{len(found)} tables have the headers {label} and {headers}"
+        return found[0]
+
+    def table(self, label, *headers, sheet=None):
+        """Those columns, by the rows' names."""
+        places = self.find_table(label, *headers, sheet=sheet)
+        return pd.DataFrame({header: self.cells(places[header]) for header in headers}, self.cells(places[label]))
+
+    def beside(self, label, sheet):
+        """The place of the figure that a label names: the next filled cell in its row."""
+        stored = self.book.sheets[sheet].values
+        ((row, left),) = (position for position, cell in stored.items() if cell == label)
+        filled = (position for position, cell in stored.items() if cell is not None)
+        return Place(sheet, *min(position for position in filled if position > (row, left)))
 
     def text(self, sheet):
-        return "\n".join(cell for cell in self.all_of(sheet) if isinstance(cell, str))
+        return "\n".join(self.by_address(sheet, str).values())
 
     def errors(self):
-        return [(sheet, cell) for sheet in self.book.sheets for cell in self.all_of(sheet) if isinstance(cell, Error)]
+        return [(sheet, cell) for sheet in self.book.sheets for cell in self.by_address(sheet, Error).values()]
+
+
+def assert_shows(book, table, sheet, **tolerance):
+    """The sheet has each figure of one of `fit.tables`, under its header and in its row."""
+    figures = table.select_dtypes("number").dropna(axis="columns")
+    shown = book.table(table.index.name, *figures, sheet=sheet).loc[table.index]
+    assert shown.to_numpy(float) == pytest.approx(figures.to_numpy(), **tolerance)
+
+
+def by_our_names(figures):
+    """A figure for each term from statsmodels, under the names that xlbuild gives the terms."""
+
+    def name(theirs):
+        levels_named = re.sub(r"\[(?:T\.)?([^]]*)\]", r" = \1", theirs)
+        plain = re.sub(r"\bC\((\w+)\)", r"\1", levels_named).replace("np.", "")
+        return "Constant" if theirs in ("Intercept", "const") else plain
+
+    return {name(term): figure for term, figure in figures.items()}
 
 
 def in_running_libreoffice(path, steps):

@@ -232,7 +232,7 @@ def test_the_committed_worksheet_and_key_are_current(tmp_path):
         assert fresh.book.names == committed.book.names
         for sheet in fresh.book.sheets.keys() - {"Weights"}:  # which is slow to read, and follows from Model
             assert fresh.book.sheets[sheet].formulas == committed.book.sheets[sheet].formulas
-            pairs = zip(fresh.all_of(sheet), committed.all_of(sheet), strict=True)
+            pairs = zip(fresh.by_address(sheet).values(), committed.by_address(sheet).values(), strict=True)
             assert all(new == old or abs(new - old) <= 1e-9 * (1 + abs(old)) for new, old in pairs)
 
 

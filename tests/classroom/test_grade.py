@@ -80,8 +80,8 @@ def test_canvas_from_roster_to_gradebook(tmp_path):
         assert set(archive.namelist()) == {name for name in files if name.endswith(".xlsx")}
         assert "One-tailed p" in Opened(tmp_path / archive.extract(next(iter(files)), tmp_path)).text("Feedback")
     summary = Opened(tmp_path / "marks" / "summary.xlsx", "ironcalc")
-    (row,) = (row for (row, _), value in summary.book.sheets["Summary"].values.items() if value == "p")
-    assert [summary.read("Summary", row, column) for column in (5, 6)] == [pytest.approx(1 / 3), "One-tailed p (1)"]
+    tasks = summary.table("Column", "Share of points lost", "The usual mistakes")
+    assert tasks.loc["p"].tolist() == [pytest.approx(1 / 3), "One-tailed p (1)"]
     assert "xl/charts/chart1.xml" in ZipFile(tmp_path / "marks" / "summary.xlsx").namelist()
 
     review(tmp_path, s2={"z": 0.5, "Comment": "=Half for the macro"})

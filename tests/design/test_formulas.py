@@ -5,17 +5,40 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from support import loans
+from support import by_our_names, loans
 
 import xlbuild
 
 LOANS = loans(400).assign(grade=np.arange(400) % 3 + 1)
+# The terms that statsmodels spells otherwise, and our names for them
+RENAMED = {
+    "I(age ** 2)": "age^2",
+    "I(-age ** 2 * 2)": "-age^2 / 2^-1",
+    "np.exp(-age / 50)": "exp(-age/50)",
+    "I(region == 'North')[T.True]": "region == 'north'",
+    "I(age >= 40)[T.True]": "age >= 40",
+    "I(region.isin(['East', 'North']))[T.True]": "region %in% c('East', 'North')",
+    "I((grade != 2) & (age >= 30) | (owner != 'no'))[T.True]": "grade %in% c(1, 3) & !(age < 30) | owner != 'no'",
+    "pd.cut(age, [0, 30, 50, np.inf])[T.Interval(30.0, 50.0, closed='right')]": "age in (30, 50]",
+    "pd.cut(age, [0, 30, 50, np.inf])[T.Interval(50.0, inf, closed='right')]": "age in (50, Inf]",
+    "I(age > 30)[T.True]": "age in (30, 100]",
+    "I(age > 30)[False]": "age > 30 = FALSE",
+    "I(age > 30)[True]": "age > 30 = TRUE",
+    "I(age > 30)[False]:grade": "age > 30 = FALSE:grade",
+    "I(age > 30)[True]:grade": "age > 30 = TRUE:grade",
+    "C(age > 30)[False]:grade": "age > 30 = 0:grade",
+    "C(age > 30)[True]:grade": "age > 30 = 1:grade",
+    "I(age >= 35)[T.True]": "age * 1.1 >= 38.5",
+    "I(grade > 1)[T.True]": "grade * 0.1 in (0.1, 0.3]",
+    "bands[T.Interval(40.0, inf, closed='right')]": "age in (40, Inf]",
+    "bands[T.blank]": "age in (blank)",
+}
 
 
 def assert_same_model(ours, theirs):
     assert ours.log_likelihood == pytest.approx(theirs.llf, abs=1e-8)
-    assert sorted(ours.coefficients.coefficient) == pytest.approx(sorted(theirs.params), rel=1e-6)
-    assert sorted(ours.coefficients.std_error) == pytest.approx(sorted(theirs.bse), rel=1e-6)
+    for column, figures in [("coefficient", theirs.params), ("std_error", theirs.bse)]:
+        assert ours.coefficients[column].to_dict() == pytest.approx(by_our_names(figures.rename(RENAMED)), rel=1e-6)
 
 
 @pytest.mark.parametrize(

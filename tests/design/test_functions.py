@@ -9,6 +9,7 @@ from support import Opened, edited, loans, need_engine
 
 import xlbuild
 from xlbuild.checking import check_workbook
+from xlbuild.checking.stored import positions
 from xlbuild.classroom.worksheet.notation import in_notation
 
 DAYS = pd.date_range("2020-01-01", periods=300)
@@ -174,14 +175,18 @@ def test_dates_are_shown_and_typed_as_dates(tmp_path):
     cases = [{"day": DAYS[200].date()}, {"day": "2019-03-04"}, {"age": 30}]
     fit = xlbuild.fit(D, "default ~ age + I(day >= '2020-06-01')", cases=cases)
     fit.save(tmp_path / "a.xlsx")
-    book = openpyxl.load_workbook(tmp_path / "a.xlsx", data_only=True)
+    book, shown = Opened(tmp_path / "a.xlsx"), openpyxl.load_workbook(tmp_path / "a.xlsx", data_only=True)
 
-    def dates(sheet):
-        return [cell.value for row in book[sheet].iter_rows() for cell in row if cell.is_date and cell.value]
+    def dates(place):
+        cells = (shown[place.sheet].cell(*position) for position in positions(place))
+        return [cell.value for cell in cells if cell.is_date and cell.value]
 
-    assert dates("Data") == DAYS.tolist()
-    assert dates("Predict") == [DAYS[200], pd.Timestamp("2019-03-04"), DAYS[149]]
-    assert dates("Describe") == [DAYS[0], DAYS[149] + pd.Timedelta(hours=12), DAYS[-1]]
+    assert dates(book.find_table("Source row", "day", sheet="Data")["day"]) == DAYS.tolist()
+    cases = book.find_table("No.", "day", "Verdict", sheet="Predict")
+    assert dates(cases["day"]) == [DAYS[200], pd.Timestamp("2019-03-04"), DAYS[149]]
+    columns = book.find_table("Variable", "Earliest", sheet="Describe")
+    described = {header: dates(place) for header, place in columns.items() if dates(place)}
+    assert described == {"Earliest": [DAYS[0]], "Median": [DAYS[149] + pd.Timedelta(hours=12)], "Latest": [DAYS[-1]]}
     new = pd.DataFrame({"age": fit.tables["predictions"].age.iloc[0], "day": pd.to_datetime(["2031-01-01"])})
     typed = edited(tmp_path / "a.xlsx", tmp_path / "b.xlsx", {"NewInputs": [new.age[0], 47849]})
     assert Opened(typed, "ironcalc")["NewProbability"][0] == pytest.approx(fit.predict(new)[0])

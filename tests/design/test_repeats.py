@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from support import Opened, edited, graded_loans, loans
+from support import Opened, by_our_names, edited, graded_loans, loans
 
 import xlbuild
 from xlbuild.checking import check_workbook
@@ -32,7 +32,8 @@ def checked(fit, tmp_path):
 def test_the_later_one_goes_and_every_sheet_follows(tmp_path):
     fit = xlbuild.fit(D, "default ~ tv + backup + line + age", sheets="all", switches=True)
     truth = smf.logit("default ~ tv + I(backup == 'yes') + age", D).fit(disp=0)
-    assert fit.coefficients.coefficient.tolist() == pytest.approx(truth.params.tolist())
+    expected = by_our_names(truth.params.rename({"I(backup == 'yes')[T.True]": "backup = yes"}))
+    assert fit.coefficients.coefficient.to_dict() == pytest.approx(expected)
     assert fit.tables["joint_tests"]["Degrees of freedom"].to_dict() == {"tv": 2, "backup": 1, "age": 1}
     for table in ("categories", "scorecard"):
         assert fit.tables[table].Observations["backup"].to_dict() == D.backup.value_counts().to_dict()

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from support import Opened, edited, graded_loans, loans, run
+from support import Opened, by_our_names, edited, graded_loans, loans, run
 
 import xlbuild
 
@@ -21,7 +21,7 @@ def test_a_share_of_each_outcome_is_held_out_and_the_rest_fitted(tmp_path):
     held = held_out(frame, tmp_path, holdout=0.3, seed=4) == 1
     assert frame.default[held].value_counts().to_dict() == (frame.default.value_counts() * 0.3).round().to_dict()
     truth = smf.logit("default ~ region + age", frame[~held]).fit(disp=0).params
-    assert sorted(Opened(tmp_path / "a.xlsx")["Coefficients"]) == pytest.approx(sorted(truth))
+    assert Opened(tmp_path / "a.xlsx").by_term("Coefficients") == pytest.approx(by_our_names(truth))
     assert (held_out(frame, tmp_path, holdout="30%", seed=4) == held).all()
     assert (held_out(frame, tmp_path, holdout="0.3", seed=5) != held).any()
 
@@ -45,7 +45,9 @@ def test_a_held_out_rows_outcome_moves_no_coefficient(model, engine, tmp_path):
     after = Opened(edited(tmp_path / "a.xlsx", tmp_path / "b.xlsx", newton, flipped), engine)
     assert after["Coefficients"] == pytest.approx(before["Coefficients"], abs=1e-9)
     assert after["AllChecksPass"] is True
-    assert after.all_of("Validation")[20:60] != pytest.approx(before.all_of("Validation")[20:60])
+    new, old = (book.table("Measure", "In the fit", "Held out").loc["Brier score"] for book in (after, before))
+    assert new["In the fit"] == pytest.approx(old["In the fit"])
+    assert new["Held out"] != pytest.approx(old["Held out"])
     assert after.errors() == []
 
 
@@ -99,14 +101,14 @@ def test_where_keeps_the_rows_that_meet_it_before_levels_are_found(tmp_path):
     fit = xlbuild.fit(frame, FORMULA, where="vintage != 2009 and region != 'East'", id="name")
     kept = frame[(frame.vintage > 2009) & (frame.region != "East")]
     truth = smf.logit("default ~ region + age", kept).fit(disp=0).params
-    assert fit.coefficients.coefficient.iloc[[0, 2, 3, 1]].tolist() == pytest.approx(truth.tolist())
+    assert fit.coefficients.coefficient.to_dict() == pytest.approx(by_our_names(truth))
     fit.save(tmp_path / "a.xlsx")
     book = Opened(tmp_path / "a.xlsx")
     note = f"leaves out {200 - len(kept)} of 200 rows. In 50 rows a column of the condition is blank."
     assert note in str(fit)
     assert note in book.text("Guide")
     assert "vintage" not in book.text("Data")
-    assert [cell for cell in book.all_of("Data") if cell in set(frame.name)] == kept.name.tolist()
+    assert book.table("name", "age", sheet="Data").index.tolist() == kept.name.tolist()
 
 
 def test_a_condition_on_dates_leaves_the_models_levels_as_they_are():

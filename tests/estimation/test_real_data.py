@@ -1,6 +1,7 @@
 """Real data sets against R's results: as stored, and as two programs recalculate and refit them."""
 
 import json
+import re
 
 import pytest
 from support import SHARED, Opened, edited, from_r, run, shared
@@ -11,14 +12,23 @@ CASES = json.loads((SHARED / "cases.json").read_text(encoding="utf-8")) if SHARE
 CONVERGED_COOKS_DISTANCE = {"taiwan-two-headers": 0.0563241521632}
 
 
+def as_r_spells(term):
+    """Ours, as R would name it, but without spaces."""
+    return term.replace("Constant", "(Intercept)").removeprefix("Cutpoint ").replace(" = ", "").replace(" ", "")
+
+
+def without_calls(term):
+    """R's, with the bare column for a factor."""
+    return re.sub(r'relevel\(factor\((\w+)\), "\w+"\)|factor\((\w+)\)', r"\1\2", term).replace(" ", "")
+
+
 def agrees_with_r(book, case):
     r, model = from_r(case), " ".join(CASES[case]["args"])
     tolerance = {"abs": 1e-5} if "multinomial" in model else {"rel": 1e-6}  # as good as R's own
-    # R puts the cutpoints first.
-    terms = sorted(r["coefficients"], key=lambda term: "|" in term)
     assert book["LogLikelihood"] == pytest.approx(r["log_likelihood"], abs=1e-8)
-    assert book["Coefficients"] == pytest.approx([r["coefficients"][term] for term in terms], **tolerance)
-    assert book["StdErrors"] == pytest.approx([r["std_errors"][term] for term in terms], **tolerance)
+    for name, key in [("Coefficients", "coefficients"), ("StdErrors", "std_errors")]:
+        ours = {as_r_spells(term): figure for term, figure in book.by_term(name).items()}
+        assert ours == pytest.approx({without_calls(term): figure for term, figure in r[key].items()}, **tolerance)
     assert book["Observations"] == r.get("observations", book["Observations"])
     assert book["AllChecksPass"] is True
     assert book["NewtonConverged"] is True

@@ -14,6 +14,13 @@ ENGINES = ["ironcalc", "libreoffice", "gnumeric"]
 SIZES = [5, 8.3, 19, 26.5, 27.5, 29.9, 30.1, 36.8, 37.6, 38.5, 40, 54, 200, 360, 690, 705, 709.9, 730, 746, 1000]
 
 
+def unavailable(book, sheet):
+    """For each cell that reads n/a, the first words in its row."""
+    texts = book.by_address(sheet, str)
+    labels = {row: text for (row, _), text in reversed(texts.items())}
+    return [labels[row] for (row, _), text in texts.items() if text == "n/a"]
+
+
 @pytest.mark.parametrize("engine", ["stored", *ENGINES])
 def test_a_probit_row_between_27_and_30(engine, tmp_path):
     need((source := SHARED.parent / "inputs" / "probit-tail.csv").exists(), "../shared/inputs")
@@ -56,7 +63,7 @@ def test_far_rows_change_nothing(model, engine, tmp_path):
     expected = truth.predict(pd.DataFrame(cases)).to_numpy().ravel()
     assert book["NewProbability"][: len(expected)] == pytest.approx(expected, abs=1e-6)
     for sheet in ("Model", "Results", "Validation", "Residuals", "Margins", "Checks"):
-        assert book.all_of(sheet).count("n/a") == Opened(plain).all_of(sheet).count("n/a"), sheet
+        assert unavailable(book, sheet) == unavailable(Opened(plain), sheet), sheet
 
 
 @pytest.mark.parametrize("engine", ENGINES)

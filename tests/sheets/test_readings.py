@@ -11,7 +11,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
-from support import Opened, edited, graded_loans, loans, run, shared
+from support import Opened, by_our_names, edited, graded_loans, loans, run, shared
 
 import xlbuild
 from xlbuild import examples
@@ -95,9 +95,9 @@ def test_tests_and_limits_against_statsmodels(model):
     family = sm.families.Binomial({"logit": sm.families.links.Logit, "probit": sm.families.links.Probit}[model]())
     truth = smf.glm("default ~ region + owner + age + np.log(income)", frame, family=family).fit(tol=1e-13)
     null, design = smf.glm("default ~ 1", frame, family=family).fit(tol=1e-13), truth.model.exog
-    assert fit.tables["confidence_limits"][["Lower limit", "Upper limit"]].to_numpy() == pytest.approx(
-        truth.conf_int().to_numpy(), rel=1e-6
-    )
+    for side, header in enumerate(["Lower limit", "Upper limit"]):
+        limits = by_our_names(truth.conf_int()[side])
+        assert fit.tables["confidence_limits"][header].to_dict() == pytest.approx(limits, rel=1e-6)
     figures = fit.tables["fit"].Value
     assert figures[["AIC", "BIC", "McFadden's R²"]].tolist() == pytest.approx(
         [truth.aic, truth.bic_llf, truth.pseudo_rsquared("mcf")]
@@ -107,22 +107,20 @@ def test_tests_and_limits_against_statsmodels(model):
     expected = [2 * (truth.llf - null.llf), score, wald]
     assert fit.tables["global_tests"]["Chi-square"].tolist() == pytest.approx(expected, rel=1e-6)
     assert fit.tables["global_tests"]["p-value"].tolist() == pytest.approx(stats.chi2.sf(expected, 6), rel=1e-5)
-    joint = truth.wald_test_terms(scalar=True).table.iloc[1:].to_numpy(float)
-    assert fit.tables["joint_tests"][["Chi-square", "p-value", "Degrees of freedom"]].to_numpy() == pytest.approx(
-        joint, 1e-6
-    )
-    factors = [variance_inflation_factor(design, column) for column in range(1, 7)]
-    assert fit.tables["variance_inflation"]["Inflation factor"].tolist() == pytest.approx(factors)
+    joint = truth.wald_test_terms(scalar=True).table.drop("Intercept").astype(float)
+    for ours, theirs in [("Chi-square", "statistic"), ("p-value", "pvalue"), ("Degrees of freedom", "df_constraint")]:
+        assert fit.tables["joint_tests"][ours].to_dict() == pytest.approx(by_our_names(joint[theirs]), 1e-6)
+    factors = {term: variance_inflation_factor(design, at) for at, term in enumerate(truth.params.index) if at}
+    assert fit.tables["variance_inflation"]["Inflation factor"].to_dict() == pytest.approx(by_our_names(factors))
 
 
 def test_odds_ratios_limits_follow_the_confidence_level(tmp_path):
     frame, fit = fitted("logit", "default ~ age")
     fit.save(tmp_path / "a.xlsx")
-    cells = Opened(edited(tmp_path / "a.xlsx", tmp_path / "b.xlsx", {"ConfidenceLevel": 0.8}), "ironcalc").all_of(
-        "Results"
-    )
-    for limit in np.exp(smf.logit("default ~ age", frame).fit(disp=0).conf_int(0.2)).to_numpy().ravel():
-        assert pytest.approx(limit) in [cell for cell in cells if isinstance(cell, float)]
+    book = Opened(edited(tmp_path / "a.xlsx", tmp_path / "b.xlsx", {"ConfidenceLevel": 0.8}), "ironcalc")
+    limits = np.exp(smf.logit("default ~ age", frame).fit(disp=0).conf_int(0.2))
+    for side, header in enumerate(["Odds ratio: lower limit", "Odds ratio: upper limit"]):
+        assert book.table("Term", header)[header].to_dict() == pytest.approx(by_our_names(limits[side]))
 
 
 @pytest.mark.parametrize("formula", ["default ~ age + region", "default ~ age + income - 1"])

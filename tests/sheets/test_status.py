@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from support import Opened, edited, graded_loans, in_running_libreoffice, loans
+from openpyxl.utils import get_column_letter
+from support import Opened, by_our_names, edited, graded_loans, in_running_libreoffice, loans
 
 import xlbuild
 from xlbuild.checking.stored import Error
@@ -64,13 +65,14 @@ def test_each_edit_of_datas_shape_is_named(built):
         assert book["AllChecksPass"] == words.startswith("OK:")
 
 
-def random_edit(choose):
+def random_edit(choose, reported):
     def cell(columns="BCDE", rows=(10, 9 + ROWS)):
         return f"{choose.choice(columns)}{choose.choice([*rows, *[choose.randint(*rows)] * 4])}"
 
     def typed_over(sheet, address):
         return [("go_to", sheet), ("enter", address, round(choose.uniform(0.01, 2), 3)), ("go_to", "Data")]
 
+    letters = [get_column_letter(place.column) for place in reported]
     row = choose.choice([10, choose.randint(11, LAST), LAST + 1])
     return choose.choice(
         [
@@ -85,15 +87,21 @@ def random_edit(choose):
             typed_over("Model", cell("BCDEFGHIJKLM")),
             typed_over("Model", cell("CDEFGH", (5, 6))),
             [("type", "Variances", choose.randrange(6), 0.25)],
-            typed_over("Results", cell("CDF", (12, 17))),
+            typed_over(reported[0].sheet, cell(letters, (reported[0].row, reported[0].last_row))),
         ]
     )
 
 
 def test_after_random_edits_it_is_right_or_not_ok(built):
     choose = random.Random(13)
-    edits = [[step for _ in range(choose.choice([1, 1, 2])) for step in random_edit(choose)] for _ in range(70)]
-    looks = [("look", f"B9:F{LAST + 20}"), ("go_to", "Results"), ("look", "B11:F17")]
+    stored, headers = Opened(built), ["Coefficient", "Standard error", "p-value"]
+    places = stored.find_table("Term", *headers, sheet="Results")
+    reported, terms = [places[header] for header in headers], places["Term"]
+    whole = replace(terms, row=terms.row - 1, rows=terms.rows + 1, columns=reported[-1].column - terms.column + 1)
+    edits = [
+        [step for _ in range(choose.choice([1, 1, 2])) for step in random_edit(choose, reported)] for _ in range(70)
+    ]
+    looks = [("look", f"B9:F{LAST + 20}"), ("go_to", whole.sheet), ("look", whole.address())]
     right = 0
     for steps, (book, data, results) in zip(edits, driven(built, edits, *looks), strict=True):
         assert book["AllChecksPass"] == book["Status"].startswith("OK:"), steps
@@ -102,15 +110,16 @@ def test_after_random_edits_it_is_right_or_not_ok(built):
         table = pd.DataFrame(data[1:], columns=data[0])
         table = table[(table.drop(columns="Keep") != "").any(axis=1) & (table.Keep != 0)]
         table = table.astype(dict.fromkeys(["default", "age", "income"], float))  # it fails on a blank
-        truth = smf.logit(FORMULA, table).fit(disp=0).summary2().tables[1].iloc[[0, 4, 5, 1, 2, 3]]
-        shown = pd.DataFrame(results[1:], columns=results[0])
+        truth = smf.logit(FORMULA, table).fit(disp=0).summary2().tables[1]
+        shown = pd.DataFrame(results[1:], columns=results[0]).set_index("Term")
         for name, header, theirs in [
             ("Coefficients", "Coefficient", "Coef."),
             ("StdErrors", "Standard error", "Std.Err."),
             ("PValues", "p-value", "P>|z|"),
         ]:
-            assert book[name] == pytest.approx(truth[theirs].tolist(), rel=1e-6), steps
-            assert shown[header].tolist() == pytest.approx(truth[theirs].tolist(), rel=1e-6), steps
+            expected = pytest.approx(by_our_names(truth[theirs]), rel=1e-6)
+            assert dict(zip(stored["TermNames"], book[name], strict=True)) == expected, steps
+            assert shown[header].to_dict() == expected, steps
         right += 1
     assert 8 < right < 40
 
@@ -123,7 +132,7 @@ def test_a_number_typed_over_a_formula_is_named(model, tmp_path):
     if stored.named("WeightDiagonal") is None:
         places.append(replace(stored.named("WeightMatrix"), rows=1, columns=1))
     results = stored.sheets["Results"].values
-    places += [Place("Results", row, 3) for (row, _), cell in results.items() if cell == "p-value of the model"]
+    places.append(Opened(path).beside("p-value of the model", "Results"))
     errors = [at for at, cell in results.items() if cell == "Standard error"]
     for place in [*places, *(Place("Results", row + 1, column) for row, column in errors)]:
         book = Opened(edited(path, tmp_path / "b.xlsx", NEWTON, cells={place: 0.37}), "ironcalc")
@@ -173,4 +182,4 @@ def test_errors_in_a_row_that_is_left_out_reach_nothing(engine, weights, tmp_pat
     )
     assert spoiled["Status"].startswith("OK:")
     for sheet in ("Describe", "Predict", "Curve", "Results", "Validation"):
-        assert spoiled.all_of(sheet) == pytest.approx(clean.all_of(sheet))
+        assert spoiled.by_address(sheet) == pytest.approx(clean.by_address(sheet))

@@ -1,15 +1,11 @@
 """Switches and spare rows in a built workbook: each gives what building again would give."""
 
 import pytest
-from support import Opened, edited, graded_loans, loans, run
+from support import Opened, assert_shows, edited, graded_loans, loans, run
 
 import xlbuild
 
 FIGURES = ["Akaike", "Schwarz", "AreaUnderRoc", "HosmerLemeshow", "PearsonChiSquare"]
-
-
-def numbers(book, sheet):
-    return [cell for cell in book.all_of(sheet) if isinstance(cell, float)]
 
 
 @pytest.mark.parametrize(("model", "engine"), [("logit", "ironcalc"), ("probit", "ironcalc"), ("logit", "libreoffice")])
@@ -24,14 +20,12 @@ def test_a_predictor_that_is_switched_off(model, engine, tmp_path):
     book = Opened(edited(tmp_path / "a.xlsx", tmp_path / "c.xlsx", off | {"CoefficientSource": "Newton"}), engine)
     truth = Opened(tmp_path / "smaller.xlsx")
     assert book["AllChecksPass"] is True
-    assert book["Coefficients"][2:5] == [0, 0, 0]
+    assert [book.by_term("Coefficients")[f"region = {level}"] for level in ("North", "South", "Süd-West")] == [0, 0, 0]
     for name in [*FIGURES, "CooksDistance"]:
         assert book[name] == pytest.approx(truth[name], rel=1e-6)
     assert book["NewProbability"][0] == pytest.approx(truth["NewProbability"][0])
-    shown = numbers(book, "Results")
     for name in ("coefficients", "marginal_effects", "global_tests", "joint_tests", "variance_inflation"):
-        for figure in smaller.tables[name].select_dtypes("number").dropna(axis=1).to_numpy().ravel():
-            assert pytest.approx(figure, rel=1e-6) in shown
+        assert_shows(book, smaller.tables[name], "Results", rel=1e-6)
     assert book.errors() == []
 
 
@@ -50,7 +44,7 @@ def test_data_added_in_spare_rows(model, engine, tmp_path):
     truth = Opened(tmp_path / "whole.xlsx")
     for name in ["Coefficients", "StdErrors", "MarginalEffects", *(["Akaike"] if model == "multinomial" else FIGURES)]:
         assert book[name] == pytest.approx(truth[name], rel=1e-6)
-    assert numbers(book, "Describe") == pytest.approx(numbers(truth, "Describe"))
+    assert book.by_address("Describe", float) == pytest.approx(truth.by_address("Describe", float))
     assert book["AllChecksPass"] is book["DataChanged"] is True
     half_typed = edited(tmp_path / "a.xlsx", tmp_path / "c.xlsx", data={("age", 125): 30})
     assert Opened(half_typed, engine)["Status"].startswith("Data row 135")

@@ -11,6 +11,16 @@ from support import Opened, edited, graded_loans, loans, run
 import xlbuild
 
 FORMULA = "default ~ age + region + log(income)"
+DESCRIBED = {  # pandas' headers, and ours
+    "count": "Observations",
+    "mean": "Mean",
+    "std": "Standard deviation",
+    "min": "Minimum",
+    "25%": "Lower quartile",
+    "50%": "Median",
+    "75%": "Upper quartile",
+    "max": "Maximum",
+}
 
 
 def auc(y, p):
@@ -20,11 +30,13 @@ def auc(y, p):
 def test_describe_against_pandas():
     frame = loans(150)
     tables = xlbuild.fit(frame, FORMULA + " + age:owner", reference={"region": "South"}).tables
-    truth = frame[["age", "income"]].assign(log=np.log(frame.income)).describe().T
-    assert tables["variables"].to_numpy() == pytest.approx(truth.to_numpy())
+    truth = frame[["age", "income"]].assign(**{"log(income)": np.log(frame.income)}).describe().T
+    assert tables["variables"].loc[truth.index, list(DESCRIBED.values())].to_numpy() == pytest.approx(
+        truth[list(DESCRIBED)].to_numpy()
+    )
     for name in ("region", "owner"):
-        counts = tables["categories"].loc[name, ["0", "1"]].sort_index()
-        assert counts.to_numpy().tolist() == pd.crosstab(frame[name], frame.default).to_numpy().tolist()
+        counts = tables["categories"].loc[name, ["0", "1"]]
+        assert counts.to_dict() == pd.crosstab(frame[name], frame.default.astype(str)).to_dict()
 
 
 @pytest.mark.parametrize("formula", [FORMULA, "default ~ region + owner"])
@@ -70,9 +82,10 @@ def test_the_holdouts_calibration(shift, words, tmp_path):
     book = Opened(tmp_path / "a.xlsx", "ironcalc")
     assert book["HoldoutHosmerLemeshow"] == pytest.approx(statistic)
     assert f"On the rows held out, the probabilities {words}" in book.text("Results")
+    assert book["HoldoutAreaUnderRoc"] == pytest.approx(auc(held.y, p))
     for sheet in ("Results", "Validation"):
-        areas = [book["HoldoutAreaUnderRoc"], book["AreaUnderRoc"]]
-        assert next(cell for cell in book.all_of(sheet) if cell in areas) == pytest.approx(auc(held.y, p))
+        assert book.cells(book.beside("AUC on the rows held out", sheet)) == pytest.approx([auc(held.y, p)])
+    assert book.beside("AUC on the rows held out", "Results").row < book.beside("AUC in the fit", "Results").row
 
 
 def test_the_holdouts_calibration_with_weights_and_with_several_outcomes():
@@ -83,9 +96,8 @@ def test_the_holdouts_calibration_with_weights_and_with_several_outcomes():
     frame = graded_loans(300)
     fit, held = xlbuild.fit(frame, "default ~ age", model="ordered-logit", holdout="loan > 6000"), frame.loan > 6000
     rates = fit.tables["holdout_rates"]
-    assert rates.Observed.tolist() == pytest.approx(
-        frame.default[held].value_counts(normalize=True).sort_index().tolist()
-    )
+    shares = frame.default[held].value_counts(normalize=True)
+    assert rates.Observed.to_dict() == pytest.approx(shares.rename(str).to_dict())
     assert rates.Predicted.tolist() == pytest.approx(fit.predict(frame[held]).mean().tolist())
 
 
@@ -132,7 +144,7 @@ def test_residuals_against_statsmodels(link, trials):
     assert fit.tables["residuals"][columns].to_numpy() == pytest.approx(expected, abs=1e-6)
     tests = fit.tables["goodness_of_fit"].iloc[1:]
     assert tests["Chi-square"].tolist() == pytest.approx([truth.pearson_chi2, truth.deviance])
-    assert set(tests["Degrees of freedom"]) == {truth.df_resid}
+    assert tests["Degrees of freedom"].to_dict() == {"Pearson's chi-square": truth.df_resid, "Deviance": truth.df_resid}
     summary = fit.tables["residual_summary"].loc["Pearson"]
     assert summary.tolist()[:5] == pytest.approx(
         [r.mean(), r.var(ddof=1), r.min(), r.max(), (abs(r) > 2).sum()], abs=1e-6
@@ -216,8 +228,7 @@ def test_dropping_the_most_influential_row(engine, tmp_path):
     for name in ["Coefficients", "MarginalEffects", "AreaUnderRoc", "HosmerLemeshow", "PearsonChiSquare", "Akaike"]:
         assert book[name] == pytest.approx(truth[name], rel=1e-8)
     assert book["CooksDistance"] == pytest.approx(np.insert(truth["CooksDistance"], row, 0), rel=1e-7)
-    ours, theirs = ([cell for cell in each.all_of("Describe") if isinstance(cell, float)] for each in (book, truth))
-    assert ours == pytest.approx(theirs)
+    assert book.by_address("Describe", float) == pytest.approx(truth.by_address("Describe", float))
     assert book.errors() == []
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
-from support import Opened, edited, graded_loans, in_running_libreoffice, loans, patched
+from support import Opened, by_our_names, edited, graded_loans, in_running_libreoffice, loans, patched
 
 import xlbuild
 
@@ -30,7 +30,7 @@ def after(built, tmp_path):
 
 def truth(frame):
     fitted = smf.logit("default ~ age + region + np.log(loan/income)", frame).fit(disp=0)
-    return [fitted.params.iloc[position] for position in (0, 4, 1, 2, 3, 5)]
+    return by_our_names(fitted.params.rename({"np.log(loan / income)": "log(loan/income)"}))
 
 
 @pytest.mark.parametrize("source", ["Solver", "Newton"])
@@ -68,8 +68,9 @@ def test_the_smallest_edit_puts_solvers_cells_out_of_date(after):
     assert book["DataChanged"] is True
 
 
-def test_coefficients_as_exact_as_solvers_are_at_the_maximum(after):
-    book = after({"SolverCells": [round(value, 6) for value in truth(loans())]})
+def test_coefficients_as_exact_as_solvers_are_at_the_maximum(built, after):
+    exact = truth(loans())
+    book = after({"SolverCells": [round(exact[term], 6) for term in Opened(built)["TermNames"]]})
     assert book["AllChecksPass"] is True
     assert book["DataChanged"] is False
     assert "Different" not in book["AgreementWithPython"]
@@ -80,7 +81,7 @@ def test_keep_leaves_a_row_out_even_with_a_typo(after, engine):
     changes = {("Keep", 5): 0, ("Keep", 6): 0, ("age", 6): "?"}
     book = after({"CoefficientSource": "Newton", "SolverCells": 7}, changes, engine)
     assert book["Observations"] == 118
-    assert book["Coefficients"] == pytest.approx(truth(loans().drop([5, 6])), abs=1e-9)
+    assert book.by_term("Coefficients") == pytest.approx(truth(loans().drop([5, 6])), abs=1e-9)
     assert book["AllChecksPass"] is True
 
 
@@ -115,7 +116,7 @@ def test_predict_flags_what_it_cannot_judge(after, engine):
     cases = [[30, 1500, 4000, "north"], [30, 1500, 4000, "Mars"], [30, 0, 4000, "East"], [30, None, 4000, "East"]]
     book = after({"NewInputs": [value for case in cases for value in case]}, engine=engine)
     b = truth(loans())
-    log_odds = b[0] + 30 * b[1] + b[2] + b[5] * np.log(4000 / 1500)
+    log_odds = b["Constant"] + 30 * b["age"] + b["region = North"] + b["log(loan/income)"] * np.log(4000 / 1500)
     assert book["NewProbability"][0] == pytest.approx(1 / (1 + np.exp(-log_odds)))
     assert not any(book["NewProbability"][1:])
     assert all(flag in book.text("Predict") for flag in ["Unknown level", "Cannot be calculated", "Not a number"])

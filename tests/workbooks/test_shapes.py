@@ -64,7 +64,7 @@ def test_newton_halves_a_step_that_overshoots(tmp_path, engine):
     frame = pd.DataFrame({"a": [-1, 1, 12, 0, 5, 1], "b": [3, 0, 7, -1, 1, -1], "y": [1, 0, 0, 0, 0, 1]})
     path = saved(tmp_path, frame.assign(n=[1, 1, 50, 1, 50, 50]), "y ~ .", weights="n")
     book = Opened(edited(path, tmp_path / "newton.xlsx", {"CoefficientSource": "Newton", "SolverCells": 0}), engine)
-    assert book.all_of("Newton").count("Halve") == 2
+    assert book.table("Trial", "Next", sheet="Newton").Next.tolist().count("Halve") == 2
     assert book["Coefficients"] == pytest.approx(Opened(path)["Coefficients"], rel=1e-9)
 
 
@@ -80,7 +80,8 @@ def test_users_text_stays_text(tmp_path, engine):
         xlbuild.fit(loans(), "default ~ age + region").coefficients.iloc[1, 0]
     )
     assert book["AllChecksPass"] is True
-    assert {*odd.values(), "=A1", "@007"} <= set(Opened(path).all_of("Data"))
+    data = Opened(path).table("key", "=A1", "region", sheet="Data")
+    assert data.region.to_dict() == frame.set_index("key").region.to_dict()
     workbook = openpyxl.load_workbook(path)
     assert {cell.data_type for row in workbook["Data"]["B9:E129"] for cell in row} == {"s", "n"}
     assert workbook["Guide"]["A1"].data_type == "s"

@@ -76,7 +76,7 @@ def test_another_extension(fit, tmp_path):
 
 
 def test_a_seal_says_whether_an_older_release_wrote_the_workbook(fit, tmp_path, monkeypatch):
-    unnamed = ROOT / "tests" / "classroom" / "older" / "format-1" / "keys" / "007.xlsx"
+    unnamed = ROOT / "tests" / "classroom" / "migration" / "older" / "format-1" / "keys" / "007.xlsx"
     assert (checksum.is_intact(unnamed), checksum.is_current(unnamed)) == (True, False)
     monkeypatch.setattr(checksum, "__version__", "0.9.0")
     fit.save(path := tmp_path / "a.xlsx")

@@ -191,10 +191,10 @@ def test_the_key_agrees_with_statsmodels_on_rows_of_the_data_file(family):
     model, course = family
     key = Opened(course / "keys" / "ab1.xlsx", "ironcalc")
     assert np.abs(key["Score"]).max() < 1e-6
-    numbers = [key.read("Data", row, 2) for row in range(10, END + 1)]
+    numbers = key.table("Source row", sheet="Data").index
     rows = pd.read_csv(course.parent / "loans.csv").iloc[np.array(numbers, int) - 2]
-    counts = rows["default" if model in MODELS[:2] else "grade"].value_counts().sort_index().tolist()
-    assert [key.read("Results", 5 + level, 3) for level in range(len(counts))] == counts
+    counts = rows["default" if model in MODELS[:2] else "grade"].value_counts()
+    assert key.table(counts.index.name, "Count", sheet="Results").Count.to_dict() == counts.rename(str).to_dict()
     design = np.column_stack([np.ones(ROWS), np.log(rows.loan), rows.owner == "yes"])
     if model.startswith("ordered"):
         peer = OrderedModel(rows.grade.to_numpy(), np.column_stack([design[:, 1:], rows.age]), distr=model[8:])

@@ -24,7 +24,7 @@ def test_levels_and_terms_that_look_like_the_workbooks_own_machinery(tmp_path):
     (tmp_path / "r.toml").write_text(f'data = "loans.csv"\nformula = "{formula}"\nevent = "OK"\n')
     course = make_class(tmp_path, recipe=tmp_path / "r.toml", roster=None, rows=80)
     key = Opened(course / "keys" / "worksheet.xlsx", "ironcalc")
-    rows = frame.iloc[[int(key.read("Data", row, 2)) - 2 for row in range(10, 90)]]
+    rows = frame.iloc[key.table("Source row", sheet="Data").index.astype(int) - 2]
     design = np.column_stack([np.ones(80), rows.state == "OK", rows.RowCheck == "ok", rows.age <= 45])
     fit = sm.Logit(rows["default"].to_numpy(), design).fit(disp=False)
     assert key.matrix("Design").tolist() == design.tolist()

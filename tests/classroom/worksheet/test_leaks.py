@@ -31,7 +31,7 @@ def leaks(worksheet, key, course):
     solved, text = Opened(key), "\n".join(parts_of(worksheet).values())
     present = np.unique([float(each) for each in NUMBER.findall(text)] + [np.inf])
     shapes = shape("\n".join(re.findall(r"<(?:f|formula\d?|definedName)\b[^>]*>([^<]+)", text)))
-    data = {cell for cell in solved.all_of("Data") + solved["NewInputs"] if isinstance(cell, float)}
+    data = {*solved.by_address("Data", float).values(), *solved["NewInputs"]}
     ranges = [ref.key for task in open_course(course).worksheet.tasks for ref in task.ranges]
     for name, place in ((name, solved.book.named(name)) for name in ranges if solved.book.named(name)):
         for cell in set(solved.cells(place)) - data:

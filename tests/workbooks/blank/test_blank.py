@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from support import Opened, in_running_libreoffice, loans, need_program, run, shared
+from support import Opened, assert_shows, in_running_libreoffice, loans, need_program, run, shared
 
 import xlbuild
 from xlbuild.checking.engines import ironcalc_reader
@@ -187,10 +187,8 @@ def test_labels_predictions_and_validation_follow(folder):
     assert [sentence for sentence in fit.tables["readings"].Reading if sentence not in book.text("Results")] == []
     assert book["AreaUnderRoc"] == pytest.approx(fit.tables["accuracy"].iloc[0, 0])
     assert book["HosmerLemeshow"] == pytest.approx(fit.tables["goodness_of_fit"].iloc[0, 0])
-    figures = [cell for cell in book.all_of("Results") if isinstance(cell, float)]
     for name in ("global_tests", "joint_tests", "variance_inflation", "confidence_limits"):
-        for figure in fit.tables[name].select_dtypes("number").to_numpy().ravel():
-            assert pytest.approx(figure, rel=1e-6) in figures
+        assert_shows(book, fit.tables[name].rename({"owner": "owner = yes"}), "Results", rel=1e-6)
     inputs = book.book.named("NewInputs")
     cases = [[30, 1500, "YES"], [30, 1500, 0], [30, 1500, "maybe"], [30, None, "no"]]
     book.type(cells_of(pd.DataFrame(cases[1:], columns=cases[0]), inputs.row + 1, inputs.column), "Predict")
