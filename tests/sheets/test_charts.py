@@ -65,7 +65,7 @@ def test_each_follows_an_edit_and_the_curve_its_variable(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("sheets", "optional"),
+    ("sheets", "expected"),
     [
         (None, {"Margins", "Describe", "Validation", "Residuals"}),
         ("none", set()),
@@ -73,10 +73,10 @@ def test_each_follows_an_edit_and_the_curve_its_variable(tmp_path):
         (["Validation"], {"Validation"}),
     ],
 )
-def test_choosing_sheets(sheets, optional, tmp_path):
+def test_choosing_sheets(sheets, expected, tmp_path):
     xlbuild.fit(loans(), "default ~ age", sheets=sheets).save(tmp_path / "a.xlsx")
     book = Opened(tmp_path / "a.xlsx", "ironcalc")
-    assert set(book.book.sheets) & set(optional.OPTIONAL) == optional
+    assert set(book.book.sheets) & set(optional.OPTIONAL) == expected
     assert book.errors() == []
 
 
