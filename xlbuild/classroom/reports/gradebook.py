@@ -11,7 +11,7 @@ from xlbuild.classroom.reports.owners import name_keys, unique
 from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.roster import HEADERS, is_points_row, listed_students, site_of
 from xlbuild.classroom.text_table import TextTable, as_csv, read_text_table
-from xlbuild.errors import InputError, counted, listed, quoted, suggestion
+from xlbuild.errors import FileError, OptionError, counted, listed, quoted, suggestion
 from xlbuild.reading.spelling import folded
 
 NAME = "gradebook.csv"
@@ -46,31 +46,28 @@ def read_gradebook(path: Path, assignment: str | None) -> Gradebook:
     table = read_text_table(path, HEADERS)
     site = site_of(table)
     if site is None or (site == "moodle" and None in map(table.column, ("Grade", "Last modified (grade)"))):
-        raise InputError(
+        raise FileError(
             f"{path.name} is neither Canvas's gradebook (Student, ID, ..., Section) nor Moodle's grading worksheet "
-            "(Identifier, Grade, Last modified (grade)). Download it again, with the site's language set to English."
+            "(Identifier, Grade, Last modified (grade)). Download it again, with the site's language set to English.",
+            option="gradebook",
         )
     column = _assignment(table, assignment) if site == "canvas" else table.column("Grade")
     assert column is not None
     gradebook = Gradebook(table, site, column)
     if table.column("Scale") is not None and table.column("Maximum grade") is None:
-        raise InputError(
-            f"In {path.name} the assignment is graded on a scale. Set it to points, and download it again."
-        )
+        raise FileError(f"In {path.name} the assignment is graded on a scale. Set it to points, and download it again.")
     for _, row, _ in listed_students(table):
         if (possible := gradebook.possible(row)) and _number(possible) is None:
             header = table.header.names[column]
-            raise InputError(
+            raise FileError(
                 f"In {path.name}, {quoted(header)} has {quoted(possible)} for its points, and takes no marks."
             )
     return gradebook
 
 
 def _assignment(table: TextTable, wanted: str | None) -> int:
-    headers, first = (
-        table.header.names,
-        max(table.column(each) or 0 for each in ("Section", "SIS Login ID", "ID")) + 1,
-    )
+    headers = table.header.names
+    first = max(table.column(each) or 0 for each in ("Section", "SIS Login ID", "ID")) + 1
     columns = [at for at in range(first, len(headers)) if headers[at] and not _TOTALS.search(headers[at])]
 
     def spellings(header: str) -> list[str]:
@@ -84,12 +81,16 @@ def _assignment(table: TextTable, wanted: str | None) -> int:
     if len(matches) == 1:
         return matches[0]
     if not columns:
-        raise InputError(f"{table.name} has no assignment. Create it in Canvas, and download the gradebook again.")
+        raise FileError(f"{table.name} has no assignment. Create it in Canvas, and download the gradebook again.")
     if not matches:
         advice = suggestion(wanted, [headers[at] for at in columns])
-        raise InputError(f"{table.name} has no assignment {quoted(wanted)}. {advice}")
+        raise OptionError(f"{table.name} has no assignment {quoted(wanted)}. {advice}", option="assignment")
     choices = listed((quoted(headers[at]) for at in matches), "or", most=25)
-    raise InputError(f"Say which column of {table.name} takes the marks, with --assignment: {choices}.")
+    raise OptionError(
+        f"Say which column of {table.name} takes the marks, with --assignment: {choices}.",
+        option="assignment",
+        values=[headers[at] for at in matches],
+    )
 
 
 def _number(text: str) -> float | None:
@@ -125,8 +126,10 @@ def fill(
             theirs = row[at].partition(_OUR_COMMENT)[0].removesuffix("<br>")
             row[at] = "<br>".join(filter(None, [theirs, _OUR_COMMENT, *map(escape, comment(result))]))
     notes = [f"Filled in {counted(len(filled), 'mark')} under {quoted(table.header.names[gradebook.column])}."]
-    notes += [f"That replaces {counted(replaced, 'mark')} already there."] * bool(replaced)
-    notes += ["It gives no points possible, so the marks are not scaled."] * bool(unscaled)
+    if replaced:
+        notes.append(f"That replaces {counted(replaced, 'mark')} already there.")
+    if unscaled:
+        notes.append("It gives no points possible, so the marks are not scaled.")
     found = {result.student.id for result in matched.values()}
     if absent := [each.student.id for each in results if each.final is not None and each.student.id not in found]:
         notes.append(f"{table.name} has no row for {listed(absent)}.")
@@ -161,13 +164,13 @@ def _match(rows: dict[int, Student], results: Sequence[Result], site: Site) -> d
         (lambda row: [row.site_id, f"participant {row.site_id}"], lambda result: [folded(result.student.id)]),
         (lambda row: name_keys(row.name), lambda result: name_keys(result.student.name)),
     ]
-    matched: dict[int, Result] = {}
+    matched: dict[int, int] = {}  # each row's place among the results
     for of_row, of_result in signs:
-        taken = {id(result) for result in matched.values()}
+        taken = set(matched.values())
         numbers = unique((key, n) for n, row in rows.items() if n not in matched for key in of_row(row))
-        places = unique((key, n) for n, each in enumerate(results) if id(each) not in taken for key in of_result(each))
+        places = unique((key, n) for n, each in enumerate(results) if n not in taken for key in of_result(each))
         for key in sorted(numbers.keys() & places.keys()):
-            if numbers[key] not in matched and id(result := results[places[key]]) not in taken:
-                matched[numbers[key]] = result
-                taken.add(id(result))
-    return matched
+            if numbers[key] not in matched and places[key] not in taken:
+                matched[numbers[key]] = places[key]
+                taken.add(places[key])
+    return {number: results[place] for number, place in matched.items()}

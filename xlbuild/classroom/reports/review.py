@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from xlbuild.classroom import marks
 from xlbuild.classroom.manifest import Student
-from xlbuild.classroom.reports.results import Decision, Result
+from xlbuild.classroom.reports.results import NO_FILE, Decision, Result
 from xlbuild.classroom.roster import file_stem
 from xlbuild.classroom.text_table import TextTable
-from xlbuild.errors import InputError, quoted
+from xlbuild.errors import DataError, FileError, quoted
 from xlbuild.formula import Scalar
 from xlbuild.layout.frame import heading
 from xlbuild.layout.grid import Grid
+from xlbuild.reading import header
 from xlbuild.reading.header import find_header
 from xlbuild.reading.spelling import folded
 from xlbuild.reading.spreadsheet import as_typed, read_tabs
@@ -50,8 +51,10 @@ def read_entries(path: Path, out_of: Mapping[str, float]) -> Entries:
     cells = _cells(path)
     rows = as_typed(cells)
     table = TextTable(path.name, rows, find_header(rows, _NEEDED))
-    for header in (header for header in _NEEDED if table.column(header) is None):
-        raise InputError(f"{path} has lost its column {quoted(header)}. Put the header back, or delete the file.")
+    if lost := [header for header in _NEEDED if table.column(header) is None]:
+        raise FileError(
+            f"{path} has lost its column {quoted(lost[0])}. Put the header back, or delete the file.", column=header
+        )
     return Entries(_decisions(table, out_of, path), _added_columns(table, cells, out_of))
 
 
@@ -81,7 +84,9 @@ def _decisions(table: TextTable, out_of: Mapping[str, float], path: Path) -> dic
     for number, row in table.body():
         where, student = f"In {path}, row {number}", table.cell(row, ID)
         if (settled := folded(table.cell(row, SETTLED))) not in _YES + _NO:
-            raise InputError(f"{where} has {quoted(settled)} under {SETTLED}. Write yes, or leave it empty.")
+            raise DataError(
+                f"{where} has {quoted(settled)} under {SETTLED}. Write yes, or leave it empty.", column=SETTLED
+            )
         given = {task: _number(table, row, task, points, where) for task, points in out_of.items()}
         decision = Decision(
             settled in _YES,
@@ -92,7 +97,7 @@ def _decisions(table: TextTable, out_of: Mapping[str, float], path: Path) -> dic
         )
         if decision.changes_marks or decision.comment:
             if not student or student in decisions:
-                raise InputError(f"{where} has no ID of its own. Give each student one row.")
+                raise DataError(f"{where} has no ID of its own. Give each student one row.")
             decisions[student] = decision
     return decisions
 
@@ -105,7 +110,9 @@ def _number(table: TextTable, row: Sequence[str], header: str, most: float, wher
     except ValueError:
         number = math.nan
     if not 0 <= number <= most + 1e-9:
-        raise InputError(f"{where} has {quoted(text)} under {header}. Give a number from 0 to {most:g}, or none.")
+        raise DataError(
+            f"{where} has {quoted(text)} under {header}. Give a number from 0 to {most:g}, or none.", column=header
+        )
     return number
 
 
@@ -114,9 +121,7 @@ def apply(decisions: Mapping[str, Decision], results: list[Result], out_of: Mapp
     by_id = {folded(result.student.id): result for result in results}
     for student, decision in decisions.items():
         if (result := by_id.get(folded(student))) is None:
-            result = Result(
-                Student(student, stem=file_stem(student)), out_of, flags={marks.MISSING: "No file was found."}
-            )
+            result = Result(Student(student, stem=file_stem(student)), out_of, flags=dict(NO_FILE))
             results.append(result)
         is_current = decision.version in ("", result.version) or (
             decision.settled and decision.version == result.version + _STALE
@@ -155,7 +160,7 @@ def describe(results: Sequence[Result], out_of: Mapping[str, float], added: Sequ
     for task, points in out_of.items():
         cells = grid.add(task, [each.points.get(task) for each in decisions], styles.INPUT, equation=f"of {points:g}")
         sheet.validations.append((cells, Between(0, points)))
-    versions = [result.version + _STALE * (marks.CHANGED_SINCE in result.flags) for result in rows]
+    versions = [result.version + (_STALE if marks.CHANGED_SINCE in result.flags else "") for result in rows]
     grid.add(VERSION, versions, styles.RECORD)
     for column in added:
         entries = [column.cells.get(folded(result.student.id)) for result in rows]

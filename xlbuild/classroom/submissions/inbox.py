@@ -12,7 +12,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from xlbuild.classroom.marks import Upload
-from xlbuild.errors import InputError
+from xlbuild.errors import FileError, LimitError
 from xlbuild.textfile import digest
 
 LARGEST_FILE, LARGEST_TOTAL, MOST_FILES = 30_000_000, 10_000_000_000, 20_000
@@ -38,7 +38,7 @@ def collect(source: Path, scratch: Path, passing_over: list[Path]) -> list[Arriv
     for name, data, problem in _contents(_entries(source, passing_over)):
         total += len(data)
         if total > LARGEST_TOTAL or len(arrivals) == MOST_FILES:
-            raise InputError(
+            raise LimitError(
                 f"{source} holds more than the limit of {MOST_FILES:,} files or {LARGEST_TOTAL / 1e9:g} GB."
             )
         path = None if problem else scratch / str(len(arrivals))
@@ -46,13 +46,13 @@ def collect(source: Path, scratch: Path, passing_over: list[Path]) -> list[Arriv
             path.write_bytes(data)
         arrivals.append(Arrival(_upload(name, digest(data) if data else ""), path, problem))
     if not arrivals:
-        raise InputError(f"{source} holds no files to mark.")
+        raise FileError(f"{source} holds no files to mark.")
     return arrivals
 
 
 def _entries(source: Path, passing_over: list[Path]) -> Iterator[tuple[str, Opener | None]]:
     if not source.exists():
-        raise InputError(f"There is no folder or file {source}. Check its name.")
+        raise FileError(f"There is no folder or file {source}. Check its name.")
     if not source.is_dir():
         yield from _file(source.name, source, is_source=True)
         return
@@ -70,7 +70,7 @@ def _file(name: str, path: Path, is_source: bool) -> Iterator[tuple[str, Opener 
         with archive:
             yield from _members(archive, "" if is_source else f"{name}/")
     elif is_source and path.suffix.lower() == ".zip":
-        raise InputError(f"{name} is damaged, or it is not a zip of submissions. Download it again.")
+        raise FileError(f"{name} is damaged, or it is not a zip of submissions. Download it again.")
     else:
         yield name, lambda: path.open("rb")
 
