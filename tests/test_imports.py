@@ -7,12 +7,12 @@ import pytest
 from classroom.pupil import CREDIT
 from support import run
 
-SELDOM_USED = {"pyreadstat", "rich", "scipy.optimize", "scipy.stats"}
+SELDOM_USED = {"pyreadstat", "rich", "scipy.linalg", "scipy.optimize", "scipy.stats"}
 NEEDLESS = {
     "--help": {*SELDOM_USED, "numpy", "scipy", "pandas", "openpyxl", "ironcalc", "isal", "psutil", "python_calamine"},
     "example -o b.xlsx": {*SELDOM_USED, "ironcalc", "psutil"},
-    "check a.xlsx": {*SELDOM_USED, "isal", "psutil", "scipy.linalg"},
-    "grade class class/keys -o marks": {*SELDOM_USED, "scipy.linalg"},
+    "check a.xlsx": {*SELDOM_USED, "isal", "psutil"},
+    "grade class class/keys -o marks": SELDOM_USED,
 }
 
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from xlbuild.design import design_matrix
 from xlbuild.design.cases import read_cases
-from xlbuild.design.predictors import design_matrix
 from xlbuild.errors import OptionError
 from xlbuild.families.model import Model
 from xlbuild.fitting import fit_recipe
@@ -25,7 +25,7 @@ from xlbuild.sheets.optional import chosen_sheets, left_out_note
 from xlbuild.sheets.results import AFTER_SELECTION
 from xlbuild.workbooks.fitted import describe
 from xlbuild.workbooks.tables import Tables
-from xlbuild.xlsx.book import Book
+from xlbuild.xlsx import Book
 from xlbuild.xlsx.destination import drafting, require_replaceable
 from xlbuild.xlsx.package import Progress, write
 
@@ -97,7 +97,8 @@ class Fit:
             complete &= ~cases.columns[column.name].blank
         probabilities = np.full((len(index), len(data.outcome.levels)), np.nan)
         if complete.any():
-            (cases := cases.taking(complete)).require(data.case_inputs.rules)
+            cases = cases.taking(complete)
+            cases.require(data.case_inputs.rules)
             design = design_matrix(data.predictors, cases)
             probabilities[complete] = self._fitted.likelihood.probabilities(design, estimate.coefficients)
         if len(data.outcome.modelled) > 1:

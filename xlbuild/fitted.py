@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from xlbuild.design.prepared_data import PreparedData
-from xlbuild.design.terms import Term
+from xlbuild.design import PreparedData, Term
 from xlbuild.errors import counted
 from xlbuild.estimation.estimate import Estimate, cold_trials
 from xlbuild.estimation.likelihood import Likelihood

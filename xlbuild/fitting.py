@@ -2,16 +2,16 @@
 
 import pandas as pd
 
+from xlbuild.design import PreparedData
 from xlbuild.design.predictors import MOST_COLUMNS, TOO_MANY
 from xlbuild.design.prepare import prepare
-from xlbuild.design.prepared_data import PreparedData
 from xlbuild.errors import LimitError, counted
 from xlbuild.estimation.collinearity import Singular
 from xlbuild.estimation.estimate import estimate
 from xlbuild.families import family_named
 from xlbuild.families.covariance import MODEL_BASED, CovarianceKind
 from xlbuild.families.model import Model
-from xlbuild.reading.table import Source
+from xlbuild.reading import Source
 from xlbuild.recipe import Recipe
 
 

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import null_space
 from scipy.special import chdtrc
 
-from xlbuild.design.terms import Term
+from xlbuild.design import Term
 from xlbuild.estimation.newton import inverse
 from xlbuild.families.model import Model
 from xlbuild.fitted import SelectionStep
@@ -48,6 +47,8 @@ def _tested(model: Model, term: Term) -> SelectionStep:
 
 def _own_directions(model: Model, term: Term) -> Floats:
     """What the model would lose with a term: not what other terms' dummies, left out as repeats, would take over."""
+    from scipy.linalg import null_space  # slow to import, and seldom needed
+
     data = model.data
     predictors = [each for each in data.predictors if each.term == term]
     others = [repeat for repeat in data.repeats if repeat.predictor.term != term]

@@ -10,7 +10,7 @@ from support import loans
 import xlbuild
 from xlbuild.fitting import fit_recipe
 from xlbuild.formula import Kind, Values
-from xlbuild.reading.table import Column, Source, Table, Use
+from xlbuild.reading import Column, Source, Table, Use
 from xlbuild.recipe import make_recipe
 
 ROWS = 240

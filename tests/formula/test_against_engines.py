@@ -11,7 +11,7 @@ from xlbuild.checking.stored import Error
 from xlbuild.formula import Literal, functions
 from xlbuild.formula import functions as f
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Function
-from xlbuild.xlsx.book import Book
+from xlbuild.xlsx import Book
 from xlbuild.xlsx.styles import FORMULA
 
 ENGINES = ["ironcalc", "libreoffice", "gnumeric"]

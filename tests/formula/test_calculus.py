@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from xlbuild.formula import Ref, Values, evaluate_column
-from xlbuild.formula.calculus import derivative
+from xlbuild.formula import Ref, Values, derivative, evaluate_column
 from xlbuild.formula.functions import ABS, EXP, IF, LN, SQRT
 
 X, Y = Ref("x").each, Ref("y").each

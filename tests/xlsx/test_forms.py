@@ -12,8 +12,9 @@ from support import ROOT, foreign_forms, graded_loans, loans, patched, run, save
 import xlbuild
 from xlbuild.checking.stored import read_stored
 from xlbuild.families import FAMILIES
-from xlbuild.formula.functions import IF, join
-from xlbuild.xlsx.book import Book
+from xlbuild.formula import join
+from xlbuild.formula.functions import IF
+from xlbuild.xlsx import Book
 from xlbuild.xlsx.styles import FORMULA
 
 FORMULA_TEXT = "default ~ age + owner + log(income)"

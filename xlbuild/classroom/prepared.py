@@ -7,12 +7,11 @@ import msgspec
 
 from xlbuild.classroom.manifest import Manifest
 from xlbuild.classroom.samples.population import Population
-from xlbuild.design.prepared_data import PreparedData
+from xlbuild.design import PreparedData
 from xlbuild.errors import OptionError, quoted
 from xlbuild.fitting import fit_recipe
-from xlbuild.formula.values import as_text
-from xlbuild.reading import stored
-from xlbuild.reading.table import Table
+from xlbuild.formula import as_text
+from xlbuild.reading import Table, stored
 from xlbuild.recipe import OPTIONS, OTHER, READING, Recipe, Topic, make_recipe
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from xlbuild.classroom.manifest import Site, Student
 from xlbuild.classroom.text_table import TextTable, read_text_table
 from xlbuild.errors import DataError, FileError, LimitError, listed, quoted
-from xlbuild.reading.spelling import folded, tidy
+from xlbuild.reading import folded, tidy
 
 MOST_STUDENTS, LONGEST_ID, LONGEST_NAME = 5_000, 64, 200
 

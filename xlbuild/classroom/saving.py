@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from xlbuild.textfile import read_bytes
-from xlbuild.xlsx.book import Book
+from xlbuild.xlsx import Book
 from xlbuild.xlsx.destination import drafting
 from xlbuild.xlsx.package import write
 

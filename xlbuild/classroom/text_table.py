@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from xlbuild.errors import FileError, LimitError
+from xlbuild.reading import folded, tidy
 from xlbuild.reading.files import SPREADSHEET_SIGNATURES
 from xlbuild.reading.header import Header, find_header
-from xlbuild.reading.spelling import folded, tidy
 from xlbuild.reading.spreadsheet import as_typed, read_tabs
 from xlbuild.textfile import decoded, encoding_of, read_bytes
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from xlbuild.design.syntax import Node
 from xlbuild.errors import FormulaError
-from xlbuild.formula import Expr, Literal
-from xlbuild.formula.functions import DATE, IF, LN, all_of, first_of
+from xlbuild.formula import Expr, Literal, all_of, first_of
+from xlbuild.formula.functions import DATE, IF, LN
 from xlbuild.reading.dates import FIRST_SAFE_DAY, as_date, day_of
 
 if TYPE_CHECKING:

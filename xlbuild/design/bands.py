@@ -13,9 +13,8 @@ from xlbuild.design.learning import rounded
 from xlbuild.design.levels import relabelled
 from xlbuild.design.syntax import Node
 from xlbuild.errors import DataError, FormulaError
-from xlbuild.formula import Expr
-from xlbuild.formula.functions import ISNUMBER, all_of
-from xlbuild.formula.values import as_text
+from xlbuild.formula import Expr, all_of, as_text
+from xlbuild.formula.functions import ISNUMBER
 from xlbuild.recipe import Level
 
 if TYPE_CHECKING:

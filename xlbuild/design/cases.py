@@ -9,9 +9,9 @@ import pandas as pd
 from xlbuild.design.prepared_data import PreparedData
 from xlbuild.design.rows import Rows, shown
 from xlbuild.formula import Scalar
+from xlbuild.reading import Column, Source
 from xlbuild.reading.files import open_frame
 from xlbuild.reading.spelling import find_column
-from xlbuild.reading.table import Column, Source
 from xlbuild.recipe import Level, Recipe
 
 

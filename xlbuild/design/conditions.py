@@ -13,8 +13,9 @@ from xlbuild.design.translator import Translator
 from xlbuild.design.uses import uses_of
 from xlbuild.errors import OptionError, counted, quoted
 from xlbuild.formula import Kind
+from xlbuild.reading import Column, Use
 from xlbuild.reading.dates import days
-from xlbuild.reading.table import Column, Use, coded
+from xlbuild.reading.table import coded
 
 
 def read_condition(text: str, option: str, takes: str = "a condition") -> Node:

@@ -5,8 +5,7 @@ import re
 import numpy as np
 
 from xlbuild.formula import Kind
-from xlbuild.reading.spelling import spelled
-from xlbuild.reading.table import Column
+from xlbuild.reading import Column, spelled
 
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|index|obs|rownames|row|unnamed: 0))|.*[a-z](ID|Id)")
 

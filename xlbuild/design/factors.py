@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from xlbuild.formula import Expr
-from xlbuild.reading.table import Column
+from xlbuild.reading import Column
 from xlbuild.recipe import Level
 
 BLANK_LEVEL = "(blank)"

@@ -14,7 +14,7 @@ from xlbuild.design.syntax import Node
 from xlbuild.errors import FormulaError, listed
 from xlbuild.formula import Expr
 from xlbuild.formula.functions import ABS, EXP, LN, SQRT
-from xlbuild.reading.table import Use
+from xlbuild.reading import Use
 
 if TYPE_CHECKING:
     from xlbuild.design.translator import Translator

@@ -10,9 +10,9 @@ from xlbuild.design.rows import Rows, Rule, shown
 from xlbuild.design.syntax import Node
 from xlbuild.design.translator import CANNOT_CALCULATE, MISSING, Translator
 from xlbuild.errors import listed, quoted
-from xlbuild.formula import Expr, Kind
-from xlbuild.formula.functions import COUNT, IF, IFERROR, ISNUMBER, OR, SUMPRODUCT, all_of, any_of, ones
-from xlbuild.reading.table import Column
+from xlbuild.formula import Expr, Kind, all_of, any_of, ones
+from xlbuild.formula.functions import COUNT, IF, IFERROR, ISNUMBER, OR, SUMPRODUCT
+from xlbuild.reading import Column
 
 OK = "OK"
 LONGEST_LIST = 250  # a column with more levels can only have been compared with a few of them

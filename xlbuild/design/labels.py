@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from xlbuild.errors import OptionError, quoted, suggestion
-from xlbuild.reading.spelling import folded, tidy
-from xlbuild.reading.table import Column
+from xlbuild.reading import Column, folded, tidy
 
 
 class Labels:

@@ -10,8 +10,7 @@ import numpy as np
 from xlbuild.design.factors import Factor
 from xlbuild.design.syntax import Node
 from xlbuild.errors import DataError, FormulaError, quoted
-from xlbuild.formula import Expr, Floats
-from xlbuild.formula.functions import multiplied
+from xlbuild.formula import Expr, Floats, multiplied
 
 if TYPE_CHECKING:
     from xlbuild.design.translator import Translator

@@ -12,10 +12,9 @@ from xlbuild.design.factors import BLANK_LEVEL, Factor, Levels
 from xlbuild.design.naming import find_level
 from xlbuild.design.syntax import Node
 from xlbuild.errors import FormulaError, InputError, counted, quoted
-from xlbuild.formula import Expr
-from xlbuild.formula.functions import NOT, all_of, any_of
-from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import folded, tidy
+from xlbuild.formula import Expr, all_of, any_of, as_text
+from xlbuild.formula.functions import NOT
+from xlbuild.reading import folded, tidy
 from xlbuild.recipe import Level
 
 if TYPE_CHECKING:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from xlbuild.design.naming import differ_only_in_case, find_level
 from xlbuild.design.rows import Rows, shown
 from xlbuild.errors import OptionError, quoted
-from xlbuild.formula import Kind
-from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import find_column, folded
-from xlbuild.reading.table import Column, Table
+from xlbuild.formula import Kind, as_text
+from xlbuild.reading import Column, Table, folded
+from xlbuild.reading.spelling import find_column
 from xlbuild.recipe import Level, Recipe
 
 Merges = Mapping[str, Mapping[str, set[str]]]  # a column's new levels, and their members' spellings

@@ -5,9 +5,8 @@ import re
 from collections.abc import Collection, Iterable
 
 from xlbuild.errors import FormulaError, OptionError
-from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import find, folded, tidy
-from xlbuild.reading.table import Column
+from xlbuild.formula import as_text
+from xlbuild.reading import Column, find, folded, tidy
 from xlbuild.recipe import Level
 
 

@@ -14,8 +14,7 @@ from xlbuild.design.syntax import Node
 from xlbuild.design.translator import Translator
 from xlbuild.errors import DataError, counted, listed
 from xlbuild.formula import Floats, Kind
-from xlbuild.reading.spelling import spelled
-from xlbuild.reading.table import Column
+from xlbuild.reading import Column, spelled
 
 FEWEST_BLANKS = 5  # a level with fewer would most likely separate the outcomes
 

@@ -13,11 +13,9 @@ from xlbuild.design.rows import Rows, Rule
 from xlbuild.design.syntax import Node
 from xlbuild.design.translator import Translator
 from xlbuild.errors import DataError, EstimationError, OptionError, listed, quoted
-from xlbuild.formula import Expr, Floats
-from xlbuild.formula.functions import AND, IF, INT, first_of
-from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import folded
-from xlbuild.reading.table import Column
+from xlbuild.formula import Expr, Floats, as_text, first_of
+from xlbuild.formula.functions import AND, IF, INT
+from xlbuild.reading import Column, folded
 from xlbuild.recipe import Level, Recipe
 
 if TYPE_CHECKING:

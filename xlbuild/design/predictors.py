@@ -18,11 +18,9 @@ from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
 from xlbuild.design.translator import Translator
 from xlbuild.errors import DataError, LimitError, OptionError, quoted, suggestion
-from xlbuild.formula import Expr, Floats, Kind, Literal
-from xlbuild.formula.functions import IF, multiplied
-from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import folded, spelled
-from xlbuild.reading.table import Column
+from xlbuild.formula import Expr, Floats, Kind, Literal, as_text, multiplied
+from xlbuild.formula.functions import IF
+from xlbuild.reading import Column, folded, spelled
 from xlbuild.recipe import Level
 
 MOST_COLUMNS = 200  # Solver's limit on variables

@@ -24,7 +24,7 @@ from xlbuild.design.terms import refuse_ratios
 from xlbuild.design.translator import Translator
 from xlbuild.errors import FormulaError, InputError, OptionError, quoted
 from xlbuild.formula import Floats
-from xlbuild.reading.table import Source, Table
+from xlbuild.reading import Source, Table
 from xlbuild.recipe import Recipe
 
 

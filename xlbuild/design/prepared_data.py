@@ -18,7 +18,7 @@ from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
 from xlbuild.formula import Floats, Ref
-from xlbuild.reading.table import Column, Table
+from xlbuild.reading import Column, Table
 from xlbuild.recipe import Recipe
 
 
@@ -128,7 +128,8 @@ class PreparedData:
 
     def _scorable(self) -> PreparedData:
         """Without the held-out rows that have a combination of levels which the fit lacks."""
-        if self.held is None or (kept := self.rows.keeping(self.case_inputs.combinations)).all():
+        kept = self.rows.keeping(self.case_inputs.combinations)
+        if self.held is None or kept.all():
             return self
         rows, held = self.rows.taking(kept), self.held[kept]
         notes = list(self.notes)

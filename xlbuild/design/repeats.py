@@ -11,8 +11,8 @@ import numpy as np
 from xlbuild.design.predictors import Part, Predictor
 from xlbuild.design.rows import Rule
 from xlbuild.errors import listed, quoted
-from xlbuild.formula import Expr, Floats, Literal
-from xlbuild.formula.functions import ROUND, multiplied
+from xlbuild.formula import Expr, Floats, Literal, multiplied
+from xlbuild.formula.functions import ROUND
 
 UNSEEN = "Unknown combination"
 _EXACTLY = 1e-9  # the share of a column's length that others may leave unexplained, from rounding alone

@@ -16,9 +16,8 @@ from xlbuild.design.syntax import Node, column, constant
 from xlbuild.design.terms import Term, expand
 from xlbuild.design.uses import uses_of
 from xlbuild.errors import FormulaError
+from xlbuild.reading import Source, Table, Use, folded
 from xlbuild.reading.files import open_source
-from xlbuild.reading.spelling import folded
-from xlbuild.reading.table import Source, Table, Use
 from xlbuild.recipe import Recipe
 
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from xlbuild.errors import DataError, counted, listed, quoted
 from xlbuild.formula import Expr, Floats, Values, evaluate_column, references
+from xlbuild.reading import Column
 from xlbuild.reading.dates import as_date
-from xlbuild.reading.table import Column
 from xlbuild.recipe import Level
 
 Cell = TypeVar("Cell", bound=Level | None)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from xlbuild.errors import FormulaError
-from xlbuild.reading.spelling import spelled
+from xlbuild.reading import spelled
 from xlbuild.recipe import Level
 
 EQUALITIES, ORDERINGS = ("==", "!=", "%in%"), ("<", "<=", ">", ">=")

@@ -17,10 +17,10 @@ from xlbuild.design.naming import find_level
 from xlbuild.design.rows import Rows, Rule
 from xlbuild.design.syntax import EQUALITIES, ORDERINGS, Node, constant
 from xlbuild.errors import DataError, FormulaError, LimitError, quoted
-from xlbuild.formula import Expr, Floats, Kind, Literal
-from xlbuild.formula.functions import AND, EXACT, IF, IFERROR, ISNUMBER, NOT, OR, ROUND, any_of
+from xlbuild.formula import Expr, Floats, Kind, Literal, any_of
+from xlbuild.formula.functions import AND, EXACT, IF, IFERROR, ISNUMBER, NOT, OR, ROUND
 from xlbuild.formula.nodes import OPERATORS, parts_of
-from xlbuild.reading.table import Column
+from xlbuild.reading import Column
 from xlbuild.recipe import Level
 
 CANNOT_CALCULATE, MISSING = "Cannot be calculated", "A value is missing"

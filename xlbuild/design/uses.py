@@ -7,8 +7,8 @@ from enum import IntEnum, auto
 from xlbuild.design.functions import FUNCTIONS
 from xlbuild.design.syntax import EQUALITIES, ORDERINGS, Node
 from xlbuild.errors import FormulaError
+from xlbuild.reading import Use
 from xlbuild.reading.dates import day_of, is_iso_date
-from xlbuild.reading.table import Use
 
 
 class _Claim(IntEnum):

@@ -1,8 +1,8 @@
 """The matrix algebra that the families share, as formulas on whole columns."""
 
 from xlbuild import names
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import MAX, MMULT, TRANSPOSE, transposed
+from xlbuild.formula import Expr, Ref, transposed
+from xlbuild.formula.functions import MAX, MMULT, TRANSPOSE
 from xlbuild.names import DESIGN
 
 SMALLEST_PROBABILITY = 1e-300

@@ -12,8 +12,7 @@ from xlbuild.families.links import Link
 from xlbuild.families.model import MODEL, NUMBER, Model, Scope, Slopes
 from xlbuild.formula import Expr, Operand, Ref, Text, as_expr, cell_by_cell
 from xlbuild.formula.functions import ABS, IF, MAX, MMULT, SQRT, SUM, SUMPRODUCT
-from xlbuild.layout.frame import TIE, in_percent
-from xlbuild.layout.grid import Grid
+from xlbuild.layout import TIE, Grid, in_percent
 from xlbuild.names import DESIGN, OUTCOME, PROBABILITIES, ROW_WEIGHT
 
 WHOLE_UP_TO, WHOLE_ON_REQUEST_UP_TO = 500, 2_000  # rows, for W to be written out

@@ -3,7 +3,7 @@
 from xlbuild import names
 from xlbuild.estimation.likelihood import Likelihood
 from xlbuild.formula import Expr, Floats, Ref
-from xlbuild.layout.grid import Form
+from xlbuild.layout import Form
 
 
 class CovarianceKind:

@@ -15,9 +15,9 @@ from xlbuild.families.links import Link
 from xlbuild.families.model import MODEL, Model
 from xlbuild.formula import Expr, Floats, Operand, Ref
 from xlbuild.formula.functions import ABS, EXP, IF, INDEX, MAX, MMULT, SUM
-from xlbuild.layout.grid import Grid
+from xlbuild.layout import Grid
 from xlbuild.names import COEFFICIENTS, COVARIANCE, DESIGN, OUTCOME, PROBABILITIES, ROW_WEIGHT
-from xlbuild.xlsx.book import Book
+from xlbuild.xlsx import Book
 
 CLOSE = 1e-6
 ARRAY = "Select all its cells first and finish with Ctrl+Shift+Enter; current Excel needs only the first cell."

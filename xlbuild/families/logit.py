@@ -10,8 +10,8 @@ from xlbuild.families.links import LARGEST_EXPONENT, Logistic
 from xlbuild.families.model import MODEL, NUMBER, SHARE, Derivatives, Scope, Words
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import ABS, EXP, LN, MAX, MIN, SUM, SUMPRODUCT, TANH
+from xlbuild.layout import Grid
 from xlbuild.layout.formats import ODDS
-from xlbuild.layout.grid import Grid
 from xlbuild.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 
 

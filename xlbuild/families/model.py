@@ -14,11 +14,10 @@ from xlbuild.families.algebra import linear_predictor, weighted_gram
 from xlbuild.families.covariance import MODEL_BASED, CovarianceKind
 from xlbuild.families.variant import Variant
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Literal, LiveText, Operand, Ref, Scalar, Text
-from xlbuild.formula.functions import ABS, LN, MAX, SQRT, SUMPRODUCT, ones
+from xlbuild.formula import Expr, Literal, LiveText, Operand, Ref, Scalar, Text, ones
+from xlbuild.formula.functions import ABS, LN, MAX, SQRT, SUMPRODUCT
+from xlbuild.layout import Form, Grid, or_unavailable
 from xlbuild.layout.formats import DECIMAL, PERCENT, format_for
-from xlbuild.layout.frame import or_unavailable
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.names import COEFFICIENTS, DESIGN, OUTCOME, PROBABILITIES, ROW_WEIGHT
 from xlbuild.xlsx.styles import FORMULA
 

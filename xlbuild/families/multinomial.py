@@ -9,9 +9,9 @@ from xlbuild.families.algebra import weighted_sums
 from xlbuild.families.lesson import CLOSE, Exercise, Task, vanishes
 from xlbuild.families.model import MODEL, NUMBER, SHARE, Scope, Slopes, Words
 from xlbuild.families.nominal import INDEX_WORDS, NominalLesson, NominalModel
-from xlbuild.formula import Expr, Literal, Ref, cell_by_cell
-from xlbuild.formula.functions import EXP, INDEX, LN, MAX, SUMPRODUCT, TRANSPOSE, added
-from xlbuild.layout.grid import Grid
+from xlbuild.formula import Expr, Literal, Ref, added, cell_by_cell
+from xlbuild.formula.functions import EXP, INDEX, LN, MAX, SUMPRODUCT, TRANSPOSE
+from xlbuild.layout import Grid
 from xlbuild.names import OUTCOME, OUTCOME_CODES, PROBABILITIES, ROW_WEIGHT
 
 

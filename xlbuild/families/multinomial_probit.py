@@ -15,13 +15,11 @@ from xlbuild.families.algebra import floored
 from xlbuild.families.lesson import Exercise
 from xlbuild.families.model import MODEL, NUMBER, SHARE, TRIALS, Scope, Slopes, Words
 from xlbuild.families.nominal import INDEX_WORDS, NominalLesson, NominalModel
-from xlbuild.formula import Expr, Literal, Ref
-from xlbuild.formula.functions import EXP, IF, INDEX, LN, NORMSDIST, PI, SQRT, SUMPRODUCT, added, multiplied
-from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
-from xlbuild.layout.grid import Grid
+from xlbuild.formula import Expr, Literal, Ref, added, multiplied
+from xlbuild.formula.functions import EXP, IF, INDEX, LN, NORMSDIST, PI, SQRT, SUMPRODUCT
+from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header, show_status
 from xlbuild.names import OUTCOME
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet, styles
 
 NODES_SHEET = "Nodes"
 NODES, NODE_WEIGHTS = Ref("Nodes", defined=True), Ref("NodeWeights", defined=True)

@@ -13,7 +13,7 @@ from xlbuild.families.model import MODEL, NUMBER, Blocks, Derivatives, Scope
 from xlbuild.families.polytomous import PolytomousModel
 from xlbuild.formula import Expr, Literal, Ref, Text
 from xlbuild.formula.functions import MMULT, SUM, TRANSPOSE
-from xlbuild.layout.grid import Grid
+from xlbuild.layout import Grid
 from xlbuild.names import DESIGN, PROBABILITIES, ROW_WEIGHT
 
 INDEX_WORDS = (

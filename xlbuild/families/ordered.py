@@ -13,11 +13,10 @@ from xlbuild.families.links import Link, Logistic, Normal
 from xlbuild.families.model import MODEL, NUMBER, SHARE, Blocks, Derivatives, Scope, Slopes, Words
 from xlbuild.families.ordered_lesson import OrderedLogitLesson, OrderedProbitLesson
 from xlbuild.families.polytomous import PolytomousModel
-from xlbuild.formula import Expr, Literal, Ref, Text, cell_by_cell
-from xlbuild.formula.functions import ABS, IF, INDEX, LN, MAX, MMULT, SQRT, SUM, SUMPRODUCT, TRANSPOSE, join
+from xlbuild.formula import Expr, Literal, Ref, Text, cell_by_cell, join
+from xlbuild.formula.functions import ABS, IF, INDEX, LN, MAX, MMULT, SQRT, SUM, SUMPRODUCT, TRANSPOSE
+from xlbuild.layout import Form, Grid, in_percent
 from xlbuild.layout.formats import DECIMAL
-from xlbuild.layout.frame import in_percent
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.names import DESIGN, OUTCOME, OUTCOME_CODES, OUTCOME_SHARES, ROW_WEIGHT
 from xlbuild.xlsx import styles
 

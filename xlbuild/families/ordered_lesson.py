@@ -9,8 +9,8 @@ from xlbuild.estimation.ordered import FAR
 from xlbuild.families.lesson import LOCK, NORMAL_DENSITY, SQUARE, Exercise, Lesson, Task, linked, same, vanishes
 from xlbuild.families.links import Link, Logistic, Normal
 from xlbuild.families.model import MODEL
-from xlbuild.formula import Expr, Floats, Ref
-from xlbuild.formula.functions import SUM, squared
+from xlbuild.formula import Expr, Floats, Ref, squared
+from xlbuild.formula.functions import SUM
 from xlbuild.names import PROBABILITIES, WEIGHT_MATRIX
 
 

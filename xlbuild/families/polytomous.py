@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from xlbuild import names
 from xlbuild.families.algebra import SMALLEST_PROBABILITY
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import ABS, LN, MAX, MMULT, SUMPRODUCT, TRANSPOSE, first_of
-from xlbuild.layout.frame import TIE
-from xlbuild.layout.grid import Grid
+from xlbuild.formula import Expr, Ref, first_of
+from xlbuild.formula.functions import ABS, LN, MAX, MMULT, SUMPRODUCT, TRANSPOSE
+from xlbuild.layout import TIE, Grid
 from xlbuild.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 from xlbuild.xlsx import styles
 

@@ -10,9 +10,9 @@ from xlbuild.families.binary_lesson import BinaryLesson
 from xlbuild.families.lesson import NORMAL_DENSITY, SQUARE
 from xlbuild.families.links import Normal
 from xlbuild.families.model import MODEL, NUMBER, SHARE, Derivatives, Scope, Words
-from xlbuild.formula import Expr, Ref, cell_by_cell
-from xlbuild.formula.functions import ABS, EXP, IF, LN, NORMSDIST, PI, SQRT, SUMPRODUCT, added, squared
-from xlbuild.layout.grid import Grid
+from xlbuild.formula import Expr, Ref, added, cell_by_cell, squared
+from xlbuild.formula.functions import ABS, EXP, IF, LN, NORMSDIST, PI, SQRT, SUMPRODUCT
+from xlbuild.layout import Grid
 from xlbuild.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 
 FAR_TAIL = 30  # NORMSDIST(-38) is 0

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from xlbuild.formula import LiveText
-from xlbuild.xlsx.book import Content
+from xlbuild.xlsx import Content
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Array expressions that render as formula text and evaluate with numpy. Knows no statistics."""
 
+from xlbuild.formula.calculus import ONE, derivative
+from xlbuild.formula.columns import over_columns
 from xlbuild.formula.evaluate import evaluate, evaluate_column
+from xlbuild.formula.idioms import added, all_of, any_of, first_of, join, multiplied, ones, squared, transposed
 from xlbuild.formula.nodes import (
     Expr,
     Literal,
@@ -14,29 +17,6 @@ from xlbuild.formula.nodes import (
     references,
     substitute,
 )
-from xlbuild.formula.place import Place
+from xlbuild.formula.place import SHEET_ROWS, Place
 from xlbuild.formula.render import needs_array_entry, render
-from xlbuild.formula.values import Floats, Kind, Scalar, Values
-
-__all__ = [
-    "Expr",
-    "Floats",
-    "Kind",
-    "Literal",
-    "LiveText",
-    "Operand",
-    "Place",
-    "Ref",
-    "Scalar",
-    "Text",
-    "Values",
-    "as_expr",
-    "cell_by_cell",
-    "evaluate",
-    "evaluate_column",
-    "in_row",
-    "needs_array_entry",
-    "references",
-    "render",
-    "substitute",
-]
+from xlbuild.formula.values import Floats, Kind, Scalar, Values, as_text, pooled

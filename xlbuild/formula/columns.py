@@ -1,6 +1,7 @@
 """A formula that is filled down, as one array formula on the whole columns."""
 
-from xlbuild.formula.functions import ABS, AND, IF, IFERROR, INT, ISNUMBER, NOT, OR, ROUND, added, multiplied
+from xlbuild.formula.functions import ABS, AND, IF, IFERROR, INT, ISNUMBER, NOT, OR, ROUND
+from xlbuild.formula.idioms import added, multiplied
 from xlbuild.formula.nodes import Call, Expr, Literal, Ref
 
 

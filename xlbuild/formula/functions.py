@@ -1,15 +1,13 @@
 """The table of worksheet functions. Only those that Excel 2007 had: they work everywhere."""
 
 import copyreg
-from collections.abc import Iterable, Sequence
-from functools import reduce
 
 import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
 
 from xlbuild.formula import nodes, ordering
 from xlbuild.formula import operations as op
-from xlbuild.formula.nodes import OPERATORS, Call, Expr, Function, Operand, Reach, RowNumbers, as_expr
+from xlbuild.formula.nodes import OPERATORS, Function, Reach, RowNumbers
 from xlbuild.formula.values import Values, as_text
 
 ABS = Function("ABS", op.arithmetic(np.abs))
@@ -66,49 +64,6 @@ MMULT = Function("MMULT", op.multiply_matrices, Reach.MATRIX)
 TRANSPOSE = Function("TRANSPOSE", op.transpose, Reach.MATRIX)
 
 ROW = RowNumbers
-
-
-def join(first: Operand, *rest: Operand) -> Expr:
-    """first & second & ..."""
-    return reduce(OPERATORS["&"], rest, as_expr(first))
-
-
-def transposed(matrix: Expr) -> Expr:
-    """TRANSPOSE, but never twice over."""
-    return matrix.arguments[0] if isinstance(matrix, Call) and matrix.function is TRANSPOSE else TRANSPOSE(matrix)
-
-
-def ones(condition: Expr) -> Expr:
-    """--(condition): TRUE and FALSE as the 1 and 0 that SUMPRODUCT needs."""
-    negated = -condition
-    return -negated
-
-
-def squared(small: Expr) -> Expr:
-    """For what may be next to nothing, such as a probability. In LibreOffice a power that underflows is an error."""
-    return small * small
-
-
-def first_of(*cases: tuple[Expr, Operand], otherwise: Operand) -> Expr:
-    """Nested IFs: the result of the first condition that holds."""
-    (condition, result), *rest = cases
-    return IF(condition, result, first_of(*rest, otherwise=otherwise) if rest else otherwise)
-
-
-def added(terms: Iterable[Expr]) -> Expr:
-    return reduce(OPERATORS["+"], terms)
-
-
-def multiplied(factors: Iterable[Expr]) -> Expr:
-    return reduce(OPERATORS["*"], factors)
-
-
-def all_of(conditions: Sequence[Expr]) -> Expr:
-    return AND(*conditions) if len(conditions) > 1 else conditions[0]
-
-
-def any_of(conditions: Sequence[Expr]) -> Expr:
-    return OR(*conditions) if len(conditions) > 1 else conditions[0]
 
 
 def _named(name: str) -> Function:

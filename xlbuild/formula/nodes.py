@@ -179,7 +179,8 @@ def parts_of(expr: Expr) -> Iterator[Expr]:
     """Itself and all within it, as often as its text repeats them."""
     waiting = [expr]
     while waiting:
-        yield (part := waiting.pop())
+        part = waiting.pop()
+        yield part
         waiting.extend(part.arguments if isinstance(part, Call) else ())
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from openpyxl.utils import get_column_letter, quote_sheetname
 
-ROWS = 1_048_576  # a place with them all is written as whole columns
+SHEET_ROWS = 1_048_576  # a place with them all is written as whole columns
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Place:
         return f"{self.sheet if plain else quote_sheetname(self.sheet)}!"
 
     def address(self, anchor_row: bool = False, anchor_column: bool = False) -> str:
-        if self.rows == ROWS:
+        if self.rows == SHEET_ROWS:
             return ":".join(f"${get_column_letter(column)}" for column in (self.column, self.last_column))
         before_row, before_column = "$" if anchor_row else "", "$" if anchor_column else ""
         first = f"{before_column}{get_column_letter(self.column)}{before_row}{self.row}"

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from xlbuild.formula.functions import INDEX, RUNNING_TOTAL, SUMPRODUCT, join
+from xlbuild.formula.functions import INDEX, RUNNING_TOTAL, SUMPRODUCT
+from xlbuild.formula.idioms import join
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Expr, Literal, Reach, Ref, RowNumbers
 from xlbuild.formula.place import Place
 from xlbuild.formula.values import as_text

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from xlbuild.formula import Floats
+from xlbuild.reading import Column
 from xlbuild.reading.dates import FIRST_SAFE_DAY
-from xlbuild.reading.table import Column
 from xlbuild.xlsx.sizes import DATE
 
 WHOLE, DECIMAL, PERCENT, TINY = "#,##0", "0.0000", "0.00%", "0.0E+00"

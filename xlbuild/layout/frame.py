@@ -1,10 +1,9 @@
 """What the sheets have in common: their heading, the status line, and what stands in for a figure."""
 
-from xlbuild.formula import Expr, Text
-from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT, join
+from xlbuild.formula import Expr, Text, join
+from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT
 from xlbuild.names import ALL_CHECKS_PASS, STATUS
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Role, Sheet
+from xlbuild.xlsx import Role, Sheet, styles
 
 HEADER_ROW = 9  # on Data, Model and Weights alike, so that an observation has one row number
 STATUS_ROW = 2

@@ -8,9 +8,8 @@ import numpy as np
 from xlbuild.formula import Expr, Operand, Ref, Text, in_row
 from xlbuild.formula.functions import IF
 from xlbuild.layout.frame import TEXT_HEADER, or_unavailable
-from xlbuild.xlsx import charts, styles
-from xlbuild.xlsx.book import Allowed, Chart, Content, Role, Sheet, is_live
-from xlbuild.xlsx.styles import Style
+from xlbuild.xlsx import Chart, Content, Role, Sheet, Style, charts, styles
+from xlbuild.xlsx.book import Allowed, is_live
 
 LIVE_LABEL_WIDTH, WIDEST_TABLE = 36, 60  # in characters, and in columns
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
 from xlbuild.layout.grid import Grid
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet
 
 
 def working_sheet(sheet: Sheet, rows: int, title: str, *remarks: str) -> Grid:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xlbuild.errors import OptionError, quoted
-from xlbuild.formula.values import as_text
+from xlbuild.formula import as_text
 from xlbuild.reading.spelling import find_column, folded
 from xlbuild.recipe import Level, Recipe
 

@@ -13,8 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from xlbuild.errors import DataError, listed, quoted
-from xlbuild.formula import Floats
-from xlbuild.formula.values import as_text
+from xlbuild.formula import Floats, as_text
 from xlbuild.reading.numbers import readings
 from xlbuild.reading.spelling import is_blank, tidy
 from xlbuild.recipe import Level

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xlbuild.errors import listed, quoted
-from xlbuild.formula import Floats, Kind, Values
-from xlbuild.formula.values import as_text
+from xlbuild.formula import Floats, Kind, Values, as_text
 from xlbuild.reading import blanks, codes
 from xlbuild.reading.answers import Answers, Blanks
 from xlbuild.reading.cells import Cells, Distinct, Labels, plain

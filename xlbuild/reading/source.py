@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlbuild.errors import DataError, InputError, LimitError
-from xlbuild.formula import Kind
-from xlbuild.formula.values import as_text
+from xlbuild.formula import Kind, as_text
 from xlbuild.reading import captions
 from xlbuild.reading.answers import Answers, with_earlier_answers
 from xlbuild.reading.cells import Cells, rows_in_words

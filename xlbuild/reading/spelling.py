@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from xlbuild.errors import ColumnNotFoundError, InputError, OptionError, nearest, quoted, suggestion
-from xlbuild.formula.values import as_text
+from xlbuild.formula import as_text
 from xlbuild.recipe import OPTIONS, TEXT, Level
 
 BLANKS = ("", "NA", "N/A", "NaN", "NULL", ".", "?")

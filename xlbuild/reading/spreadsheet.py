@@ -13,7 +13,7 @@ from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from xlbuild.errors import FileError, LimitError, OptionError, listed, quoted
-from xlbuild.formula.values import as_text
+from xlbuild.formula import as_text
 from xlbuild.reading import merges
 from xlbuild.reading.answers import Answers
 from xlbuild.reading.cells import Cells

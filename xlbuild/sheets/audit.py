@@ -4,18 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Place, Ref, Values
-from xlbuild.formula.columns import over_columns
-from xlbuild.formula.functions import ABS, AND, COUNTIF, IF, IFERROR, INDEX, MATCH, MAX, MIN, ROW, ROWS, TRANSPOSE, join
+from xlbuild.formula import SHEET_ROWS, Expr, Place, Ref, Values, join, over_columns
+from xlbuild.formula.functions import ABS, AND, COUNTIF, IF, IFERROR, INDEX, MATCH, MAX, MIN, ROW, ROWS, TRANSPOSE
 from xlbuild.formula.nodes import in_column
-from xlbuild.formula.place import ROWS as EVERY_ROW
-from xlbuild.layout.frame import heading, show_status
-from xlbuild.layout.grid import Form
+from xlbuild.layout import Form, heading, show_status
 from xlbuild.sheets.quantiles import samples
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Block, Book, Role, Sheet
+from xlbuild.xlsx import Block, Book, Role, Sheet, styles
 
 NAME = "Audit"
 # Each is the first fault of its kind in words, or empty.
@@ -55,7 +51,7 @@ def _places(form: Form, model: Model) -> Expr:
 
     # Whole columns, less their top: Google Sheets has no rows far beneath those that a file uses.
     first, last = (book.place(each) for each in (next(iter(columns.values())), names.KEEP))
-    whole = Place(first.sheet, 1, first.column, EVERY_ROW, last.column - first.column + 1)
+    whole = Place(first.sheet, 1, first.column, SHEET_ROWS, last.column - first.column + 1)
     counts = []
     for place in (whole, replace(whole, rows=last.last_row)):
         cells = Ref(f"all of {place}")

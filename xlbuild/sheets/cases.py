@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.model import Model, Scope
 from xlbuild.formula import Expr, Literal, Ref, substitute
 from xlbuild.formula.functions import IF
-from xlbuild.layout.grid import Grid
+from xlbuild.layout import Grid
 from xlbuild.sheets.model import add_design
 from xlbuild.xlsx import styles
 

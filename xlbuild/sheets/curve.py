@@ -6,10 +6,10 @@ from functools import singledispatch
 import numpy as np
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
+from xlbuild.formula import Expr, Ref, join, ones
 from xlbuild.formula.functions import (
     ABS,
     IF,
@@ -24,18 +24,13 @@ from xlbuild.formula.functions import (
     ROUND,
     SMALL,
     SUMPRODUCT,
-    join,
-    ones,
 )
+from xlbuild.layout import Form, Grid, close_working_sheet, working_sheet
 from xlbuild.layout.formats import PERCENT, raw_format
-from xlbuild.layout.grid import Form, Grid
-from xlbuild.layout.working import close_working_sheet, working_sheet
-from xlbuild.reading.table import Column
+from xlbuild.reading import Column
 from xlbuild.sheets.cases import add_cases, case_scope
 from xlbuild.sheets.quantiles import Summary
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Chart, Series
-from xlbuild.xlsx.styles import FITTING
+from xlbuild.xlsx import FITTING, Axis, Chart, Series, styles
 
 NAME = "Curve"
 POINTS = 51

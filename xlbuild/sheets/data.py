@@ -2,18 +2,15 @@
 
 import numpy as np
 
-from xlbuild.design.inputs import OK, Inputs
+from xlbuild.design import OK, Inputs
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Kind, Literal, Ref, Text, Values
-from xlbuild.formula.functions import AND, COUNTA, IF, IFERROR, INT, OR, multiplied
-from xlbuild.formula.values import pooled
+from xlbuild.formula import Expr, Kind, Literal, Ref, Text, Values, multiplied, pooled
+from xlbuild.formula.functions import AND, COUNTA, IF, IFERROR, INT, OR
+from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header, show_status
 from xlbuild.layout.formats import raw_format
-from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
-from xlbuild.layout.grid import Grid
 from xlbuild.names import DATA_HEADER, HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
-from xlbuild.reading.table import Column
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Content, Sheet
+from xlbuild.reading import Column
+from xlbuild.xlsx import Content, Sheet, styles
 
 NAME = "Data"
 

@@ -6,8 +6,7 @@ from xlbuild.families.model import Blocks, Model
 from xlbuild.formula import Ref
 from xlbuild.formula.functions import TRANSPOSE
 from xlbuild.layout.formats import format_for
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet, styles
 
 
 def information_format(model: Model) -> str:

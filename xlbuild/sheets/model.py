@@ -5,17 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.model import MODEL, NUMBER, Model
 from xlbuild.formula import Expr, Floats, Ref, substitute
 from xlbuild.formula.functions import ABS, IF, NORMSDIST, ROW, SQRT, SUM, TRANSPOSE
+from xlbuild.layout import HEADER_ROW, Grid, put_header, repeat_header, show_status
 from xlbuild.layout.formats import DECIMAL, P_VALUE, format_for
-from xlbuild.layout.frame import HEADER_ROW, repeat_header, show_status
-from xlbuild.layout.grid import Grid, put_header
 from xlbuild.sheets import switches
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Content, Role, Sheet
-from xlbuild.xlsx.styles import Style
+from xlbuild.xlsx import Content, Role, Sheet, Style, styles
 
 NAME = "Model"
 FIRST_COLUMN, STATUS_ROW = 3, 7

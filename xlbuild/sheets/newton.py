@@ -7,7 +7,7 @@ import numpy as np
 from xlbuild import names
 from xlbuild.estimation.newton import ROUNDING, SMALLEST_MOVE
 from xlbuild.families.model import NUMBER, TRIALS, Derivatives, Model, Scope
-from xlbuild.formula import Expr, Ref
+from xlbuild.formula import Expr, Ref, first_of
 from xlbuild.formula.functions import (
     ABS,
     AND,
@@ -22,17 +22,13 @@ from xlbuild.formula.functions import (
     SQRT,
     SUMPRODUCT,
     TRANSPOSE,
-    first_of,
 )
+from xlbuild.layout import HEADER_ROW, Form, Grid, heading, or_unavailable, put_header, repeat_header, show_status
 from xlbuild.layout.formats import TINY
-from xlbuild.layout.frame import HEADER_ROW, heading, or_unavailable, repeat_header, show_status
-from xlbuild.layout.grid import Form, Grid, put_header
 from xlbuild.names import defined
 from xlbuild.sheets import switches
 from xlbuild.sheets.information import information_format, put_information
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Content, Sheet
-from xlbuild.xlsx.styles import Style
+from xlbuild.xlsx import Content, Sheet, Style, styles
 
 NAME = "Newton"
 STEP, HALVE, DONE, STUCK = "Step", "Halve", "Done", "Stuck"

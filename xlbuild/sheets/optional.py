@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from xlbuild.errors import OptionError, listed
 from xlbuild.families import family_named
-from xlbuild.reading.spelling import find, folded
+from xlbuild.reading import find, folded
 from xlbuild.recipe import Recipe
 
 PER_ROW = ("Margins", "Validation", "Residuals")

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Place, Ref, cell_by_cell
 from xlbuild.formula.functions import COUNT, IF, INT, MAX, MIN, PERCENTILE, SMALL, SUMPRODUCT
-from xlbuild.layout.frame import HEADER_ROW, heading, show_status
-from xlbuild.layout.grid import Form, Grid
+from xlbuild.layout import HEADER_ROW, Form, Grid, heading, show_status
 from xlbuild.names import HOLDOUT_WEIGHT, ROW_WEIGHT
-from xlbuild.reading.table import Column
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book
+from xlbuild.reading import Column
+from xlbuild.xlsx import Book, styles
 
 QUANTILES = "Quantiles"
 _FIRST_LIST = 28  # a column clear of the search, however many rows there are

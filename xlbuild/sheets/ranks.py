@@ -8,7 +8,7 @@ import numpy as np
 
 from xlbuild import names
 from xlbuild.families.model import NUMBER, Model
-from xlbuild.formula import Expr, Literal, Operand, Ref
+from xlbuild.formula import Expr, Literal, Operand, Ref, added, first_of
 from xlbuild.formula.functions import (
     ABS,
     COUNT,
@@ -28,12 +28,9 @@ from xlbuild.formula.functions import (
     SUMIF,
     SUMPRODUCT,
     TANH,
-    added,
-    first_of,
 )
+from xlbuild.layout import Grid, or_unavailable
 from xlbuild.layout.formats import DECIMAL, ODDS, PERCENT, WHOLE
-from xlbuild.layout.frame import or_unavailable
-from xlbuild.layout.grid import Grid
 from xlbuild.names import defined
 from xlbuild.sheets.quantiles import Summary, samples
 from xlbuild.xlsx import styles

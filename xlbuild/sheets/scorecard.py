@@ -1,18 +1,16 @@
 """The Scorecard sheet: a logit's log-odds, rescaled as points."""
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.model import MODEL, Model
 from xlbuild.formula import Expr, Literal, Place
 from xlbuild.formula.functions import IF, IFERROR, LN, ROW, TRANSPOSE
+from xlbuild.layout import Form, heading, show_status
 from xlbuild.layout.formats import DECIMAL, PERCENT
-from xlbuild.layout.frame import heading, show_status
-from xlbuild.layout.grid import Form
 from xlbuild.names import defined
 from xlbuild.sheets.cases import CASES
 from xlbuild.sheets.describe.categories import add_counts, categories
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Between, Sheet
+from xlbuild.xlsx import Between, Sheet, styles
 
 NAME = "Scorecard"
 POINTS, PRINTED_ROWS = "#,##0.0", 30

@@ -9,11 +9,10 @@ from xlbuild import names
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import IF, INDEX, SQRT, TRANSPOSE
+from xlbuild.layout import Form
 from xlbuild.layout.formats import DECIMAL
-from xlbuild.layout.grid import Form
 from xlbuild.names import defined
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet, styles
 
 SWITCHES, IN_USE, SWITCHED_OFF = (defined(name) for name in ("Switches", "InUse", "SwitchedOff"))
 _PREDICTORS = Ref("the switches' predictors")

@@ -8,12 +8,10 @@ from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import MODEL, NUMBER, Model
 from xlbuild.formula import Place, cell_by_cell
 from xlbuild.formula.functions import IF
+from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header, show_status
 from xlbuild.layout.formats import DECIMAL
-from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header, show_status
-from xlbuild.layout.grid import Grid
 from xlbuild.names import DIAGONAL, WEIGHT_MATRIX
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet, styles
 
 NAME = "Weights"
 CORNER = 15

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from xlbuild.errors import LimitError
 from xlbuild.families.model import Model
-from xlbuild.formula.place import ROWS
+from xlbuild.formula import SHEET_ROWS
 from xlbuild.sheets import (
     audit,
     checks,
@@ -25,7 +25,7 @@ from xlbuild.sheets import describe as describe_sheet
 from xlbuild.sheets import model as model_sheet
 from xlbuild.sheets.optional import HEAVIEST, OPTIONAL, PER_ROW, chosen_sheets
 from xlbuild.sheets.quantiles import QUANTILES
-from xlbuild.xlsx.book import Book
+from xlbuild.xlsx import Book
 from xlbuild.xlsx.limits import SHEET_CELLS
 
 _OWN = (model_sheet, weights, results, newton, predict, describe_sheet, validation, residuals, scorecard, checks, audit)
@@ -37,10 +37,10 @@ def describe(model: Model) -> Book:
     if model.recipe.sheets is None and _weight(book, model.capacity) > HEAVIEST:
         book = describe_with(model, chosen - set(PER_ROW))
     for sheet in book.sheets.values():
-        if sheet.size > SHEET_CELLS or sheet.extent.rows > ROWS:
+        if sheet.size > SHEET_CELLS or sheet.extent.rows > SHEET_ROWS:
             raise LimitError(
                 f"The {sheet.name} sheet would have {sheet.size:,} cells in {sheet.extent.rows:,} rows, and the "
-                f"limit is {SHEET_CELLS:,} cells in {ROWS:,} rows. Use fewer terms, or fewer rows with --rows.",
+                f"limit is {SHEET_CELLS:,} cells in {SHEET_ROWS:,} rows. Use fewer terms, or fewer rows with --rows.",
                 option="rows",
             )
     return book

@@ -9,7 +9,7 @@ from xlbuild import names
 from xlbuild.errors import suggestion
 from xlbuild.families.model import Model
 from xlbuild.formula import Kind, Values
-from xlbuild.layout.frame import UNAVAILABLE
+from xlbuild.layout import UNAVAILABLE
 from xlbuild.sheets.optional import available_sheets
 from xlbuild.workbooks.fitted import describe_with
 

@@ -25,10 +25,10 @@ from xlbuild.formula import (
     as_expr,
     evaluate,
     needs_array_entry,
+    pooled,
     references,
 )
 from xlbuild.formula.nodes import map_references
-from xlbuild.formula.values import pooled
 from xlbuild.xlsx.styles import Highlight, Style
 
 Content = Expr | LiveText | Values | Scalar | Sequence[Any] | NDArray[Any]
@@ -329,7 +329,8 @@ class Book:
         # An array formula is one formula with a range of results; any other is filled, a result a cell.
         unused_axes = (0, 1) if self.is_array(block) else (2, 3)
         result = result.rearranged(lambda array: array.squeeze(unused_axes))
-        if np.count_nonzero(empty := result.distinct_kinds == Kind.EMPTY):  # a formula shows an empty cell as 0
+        empty = result.distinct_kinds == Kind.EMPTY
+        if np.count_nonzero(empty):  # a formula shows an empty cell as 0
             result = Values(result.numbers, np.where(empty, np.uint8(Kind.NUMBER), result.kinds), result.texts)
         return result.compacted().broadcast(block.place.shape)
 

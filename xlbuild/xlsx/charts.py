@@ -18,8 +18,7 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 
-from xlbuild.formula import Place, Ref, Values
-from xlbuild.formula.values import as_text
+from xlbuild.formula import Place, Ref, Values, as_text
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Chart, Series
 

@@ -96,8 +96,8 @@ def _empty_workbook(book: Book) -> Workbook:
         workbook.defined_names.add(DefinedName(name, attr_text=book.places[name].absolute))
     for key, name in book.list_names.items():
         workbook.defined_names.add(DefinedName(name, attr_text=book.places[key].absolute))
-    for problem in filter(None, (sheet.maximised for sheet in book.sheets.values())):
-        objective, variables = map(book.place, problem)
+    for sheet in (sheet for sheet in book.sheets.values() if sheet.maximised):
+        objective, variables = map(sheet.book.place, sheet.maximised or ())
         for setting in solver_names(objective, variables):
             workbook[objective.sheet].defined_names.add(setting)
     workbook.calculation.fullCalcOnLoad = True

@@ -7,9 +7,8 @@ through them. It trusts no stored text, though, and calculates a wrapped cell to
 from dataclasses import replace
 from itertools import count
 
-from xlbuild.formula import Expr, Place, Ref, render
+from xlbuild.formula import Expr, Place, Ref, Values, render
 from xlbuild.formula.functions import COUNT, IF
-from xlbuild.formula.values import Values
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book, Role, Sheet
 from xlbuild.xlsx.cells import Cells

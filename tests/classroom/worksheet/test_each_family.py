@@ -6,14 +6,14 @@ import pytest
 import statsmodels.api as sm
 from classroom.pupil import Pupil, lost, make_class, marked
 from statsmodels.miscmodels.ordinal_model import OrderedModel
-from support import Opened, loans
+from support import Opened, is_binary, loans
 
 from xlbuild.checking.lint import lint
 from xlbuild.classroom.course import open_course
 from xlbuild.classroom.worksheet.steps import filled_ranges
+from xlbuild.families import FAMILIES
 from xlbuild.formula import Place
 
-MODELS = ["logit", "probit", "multinomial", "multinomial-probit", "ordered-logit", "ordered-probit"]
 ROWS = 40
 END = 9 + ROWS
 X = f"Model!$C$10:$E${END}"
@@ -30,7 +30,7 @@ def simulated(folder):
 
 
 def class_of(folder, model, *options, **settings):
-    outcome = "default" if model in MODELS[:2] else "grade"
+    outcome = "default" if is_binary(model) else "grade"
     formula = f"{outcome} ~ log(loan) + owner" + " + age" * model.startswith("ordered")
     base = "base = 1\n" * model.startswith("multinomial")
     (folder / "recipe.toml").write_text(
@@ -56,7 +56,7 @@ def binary(model):
     }
 
 
-def unordered(model, pupil):
+def nominal(model, pupil):
     steps = {
         f"Model!G10:G{END}": "=SUMPRODUCT($C$2:$E$2,C10:E10)",
         f"Model!H10:H{END}": "=SUMPRODUCT($F$2:$H$2,C10:E10)",
@@ -117,7 +117,7 @@ def do_the_tasks(pupil, model):
     for inputs, design in [("Sample", "Design"), ("NewInputs", "NewDesign")]:
         for number, formula in enumerate(predictors, start=not is_ordered):
             pupil.fill(pupil.column(design, number), formula.format_map(pupil.columns_of(inputs)))
-    own = binary(model) if model in MODELS[:2] else (ordered if is_ordered else unordered)(model, pupil)
+    own = binary(model) if is_binary(model) else (ordered if is_ordered else nominal)(model, pupil)
     number = f"A{pupil.place('Variances').row}"
     shared = {
         "LogLikelihood": "=SUM(RowLogLikelihood)",
@@ -132,17 +132,17 @@ def do_the_tasks(pupil, model):
     pupil.take_newtons_steps()
 
     def verdict(screen):
-        if model in MODELS[:2]:
+        if is_binary(model):
             return (
                 "Below the cutoff" if screen["NewProbability"] < screen["Outcome"].mean() else "At or above the cutoff"
             )
         return int(screen["NewProbability"].argmax()) + 1
 
-    pupil.answer_the_questions([0, 1, 2] if is_ordered else [1, 2] if model in MODELS[:2] else [1, 2, 4, 5], verdict)
+    pupil.answer_the_questions([0, 1, 2] if is_ordered else [1, 2] if is_binary(model) else [1, 2, 4, 5], verdict)
     return pupil
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=FAMILIES)
 def family(request, tmp_path_factory):
     return request.param, class_of(tmp_path_factory.mktemp("family"), request.param, roster="id,name\nab1,Student 1\n")
 
@@ -194,7 +194,7 @@ def test_the_key_agrees_with_statsmodels_on_rows_of_the_data_file(family):
     assert np.abs(key["Score"]).max() < 1e-6
     numbers = key.table("Source row", sheet="Data").index
     rows = pd.read_csv(course.parent / "loans.csv").iloc[np.array(numbers, int) - 2]
-    counts = rows["default" if model in MODELS[:2] else "grade"].value_counts()
+    counts = rows["default" if is_binary(model) else "grade"].value_counts()
     assert key.table(counts.index.name, "Count", sheet="Results").Count.to_dict() == counts.rename(str).to_dict()
     design = np.column_stack([np.ones(ROWS), np.log(rows.loan), rows.owner == "yes"])
     if model.startswith("ordered"):

@@ -10,7 +10,7 @@ from xlbuild import names
 from xlbuild.classroom.course import open_course
 from xlbuild.classroom.worksheet.given import Given
 from xlbuild.formula import Ref, Values
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet
 
 
 def test_levels_and_terms_that_look_like_the_workbooks_own_machinery(tmp_path):

@@ -10,9 +10,8 @@ from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet.questions import Question
 from xlbuild.errors import quoted
 from xlbuild.families.model import Model
-from xlbuild.formula import Floats, Ref
-from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import folded, tidy
+from xlbuild.formula import Floats, Ref, as_text
+from xlbuild.reading import folded, tidy
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +23,8 @@ class Shown:
 
     @cached_property
     def calculated(self) -> Submission:
-        (submission := self.untouched()).calculate()
+        submission = self.untouched()
+        submission.calculate()
         submission.settle(names.PROBABILITIES, names.COVARIANCE, names.STD_ERRORS, names.P_VALUES)
         return submission
 

@@ -68,7 +68,8 @@ class FormulaMarker:
         self._verdicts |= {task.id: RIGHT for task in pending if self._is_right(submission, task)}
         unsettled = [task for task in pending if task.id not in self._verdicts]
         self._verdicts |= {task.id: fault for task in unsettled if (fault := _untouched(submission, task))}
-        if unsettled and (first := unsettled[0]).id not in self._verdicts:
+        if unsettled and unsettled[0].id not in self._verdicts:
+            first = unsettled[0]
             fault = RIGHT if self._is_excused(submission, first) else self._fault(submission, first)
             if fault is not RIGHT and fault.mistake not in BEYOND_DOUBT and submission.settle(*first.ranges):
                 is_right = self._is_right(submission, first) or self._is_excused(submission, first)
@@ -142,7 +143,8 @@ class FormulaMarker:
         """The first in its cells, though not in working that was left empty beside an answer."""
         faults: list[Verdict] = []
         for ref in task.ranges:
-            if (area := submission.area(ref)) and (found := submission.read(ref)):
+            area, found = submission.area(ref), submission.read(ref)
+            if area and found:
                 evidence = Evidence(ref, area, found, self._stored[ref.key], submission, self._trial, self._truth)
                 faults += filter(None, [diagnose(evidence)])
         if not self._is_sound or submission.area(task.answer) is None:

@@ -21,9 +21,8 @@ from xlbuild.classroom.submissions.unpacking import UnreadableError, unpack
 from xlbuild.classroom.worksheet.questions import true_figures
 from xlbuild.classroom.worksheet.steps import SOLVER
 from xlbuild.errors import InputError, quoted
-from xlbuild.formula import Floats, Scalar
-from xlbuild.formula.values import as_text
-from xlbuild.reading.spelling import folded
+from xlbuild.formula import Floats, Scalar, as_text
+from xlbuild.reading import folded
 
 
 class Marker:

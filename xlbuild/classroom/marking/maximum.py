@@ -105,8 +105,8 @@ def _climb_on_own_sheet(submission: Submission, coefficients: Floats, start: Flo
     here, gain = total(coefficients), 0.0
     for move in _STEP * moves.T:
         ahead, behind = total(coefficients + move), total(coefficients - move)
-        bend = 2 * here - ahead - behind
-        gain += (ahead - behind) ** 2 / (8 * bend) if bend > 1e-9 else abs(ahead - behind) / _STEP**2
+        curvature = 2 * here - ahead - behind
+        gain += (ahead - behind) ** 2 / (8 * curvature) if curvature > 1e-9 else abs(ahead - behind) / _STEP**2
         if not gain <= NEAR:
             return _Climb(0, np.inf)
     return _Climb(here - total(start), gain)

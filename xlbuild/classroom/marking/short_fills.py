@@ -23,7 +23,8 @@ def stops_of(submission: Submission, task: Task) -> dict[Stop, Place]:
     """Each with its first empty cell. Less than half a fill is no slip, but work left undone."""
     stops: dict[Stop, Place] = {}
     for ref in filled_ranges(task):
-        if (area := submission.area(ref)) is None or (reading := submission.read(ref)) is None:
+        area, reading = submission.area(ref), submission.read(ref)
+        if area is None or reading is None:
             continue
         is_empty = np.array([cell is None for cell in reading.cells])
         positions = np.arange(len(is_empty)).reshape(reading.numbers.shape)

@@ -17,10 +17,9 @@ from xlbuild.classroom.samples.population import Population
 from xlbuild.classroom.samples.single_file import pool_rows
 from xlbuild.errors import FileError, InputError
 from xlbuild.fitting import fit_recipe
-from xlbuild.formula import Kind, Scalar
-from xlbuild.formula.values import as_text
-from xlbuild.reading import stored
-from xlbuild.reading.table import Column, Table, coded
+from xlbuild.formula import Kind, Scalar, as_text
+from xlbuild.reading import Column, Table, stored
+from xlbuild.reading.table import coded
 from xlbuild.textfile import digest, read_bytes
 
 _BARE_OR = re.compile(r"([~+*:] *)\(([^()]+\|[^()<>=]+)\)")

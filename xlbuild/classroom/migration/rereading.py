@@ -10,12 +10,10 @@ from xlbuild.classroom.manifest import Manifest
 from xlbuild.classroom.migration.handed_out import Row
 from xlbuild.classroom.prepared import whole_recipe
 from xlbuild.errors import InputError
-from xlbuild.formula import Scalar
-from xlbuild.formula.values import as_text
+from xlbuild.formula import Scalar, as_text
+from xlbuild.reading import Use, folded
 from xlbuild.reading.files import open_source
 from xlbuild.reading.numbers import readings
-from xlbuild.reading.spelling import folded
-from xlbuild.reading.table import Use
 
 MOST_LEVELS = 30
 

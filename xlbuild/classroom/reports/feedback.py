@@ -9,10 +9,8 @@ from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.saving import packed
 from xlbuild.classroom.submissions.inbox import name_on_site
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.layout.frame import heading
-from xlbuild.layout.grid import Grid
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book
+from xlbuild.layout import Grid, heading
+from xlbuild.xlsx import Book, styles
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")  # their programs open a workbook under any of these names
 

@@ -12,7 +12,7 @@ from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.roster import HEADERS, is_points_row, listed_students, site_of
 from xlbuild.classroom.text_table import TextTable, as_csv, read_text_table
 from xlbuild.errors import FileError, OptionError, counted, listed, quoted, suggestion
-from xlbuild.reading.spelling import folded
+from xlbuild.reading import folded
 
 NAME = "gradebook.csv"
 _UNTOUCHED = ("ex", "excused", "n/a")  # Canvas has N/A where the work was not set for that student

@@ -8,7 +8,7 @@ from typing import TypeVar
 from xlbuild.classroom.manifest import Manifest, Student
 from xlbuild.classroom.marks import Upload, Work
 from xlbuild.classroom.roster import file_stem
-from xlbuild.reading.spelling import folded
+from xlbuild.reading import folded
 
 Owner = TypeVar("Owner")
 

@@ -12,7 +12,7 @@ from xlbuild.classroom.manifest import Manifest, Student
 from xlbuild.classroom.marks import NOT_DONE, Work
 from xlbuild.classroom.reports.owners import Owners
 from xlbuild.errors import listed, quoted
-from xlbuild.reading.spelling import folded
+from xlbuild.reading import folded
 from xlbuild.textfile import digest
 
 NO_FILE = {marks.MISSING: "No file was found."}

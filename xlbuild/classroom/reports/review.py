@@ -13,15 +13,12 @@ from xlbuild.classroom.roster import file_stem
 from xlbuild.classroom.text_table import TextTable
 from xlbuild.errors import DataError, FileError, quoted
 from xlbuild.formula import Scalar
-from xlbuild.layout.frame import heading
-from xlbuild.layout.grid import Grid
-from xlbuild.reading import header
+from xlbuild.layout import Grid, heading
+from xlbuild.reading import folded
 from xlbuild.reading.header import find_header
-from xlbuild.reading.spelling import folded
 from xlbuild.reading.spreadsheet import as_typed, read_tabs
 from xlbuild.textfile import read_bytes
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Between, Book
+from xlbuild.xlsx import Between, Book, styles
 
 NAME = "review.xlsx"
 HEADER_ROW = 7
@@ -53,7 +50,7 @@ def read_entries(path: Path, out_of: Mapping[str, float]) -> Entries:
     table = TextTable(path.name, rows, find_header(rows, _NEEDED))
     if lost := [header for header in _NEEDED if table.column(header) is None]:
         raise FileError(
-            f"{path} has lost its column {quoted(lost[0])}. Put the header back, or delete the file.", column=header
+            f"{path} has lost its column {quoted(lost[0])}. Put the header back, or delete the file.", column=lost[0]
         )
     return Entries(_decisions(table, out_of, path), _added_columns(table, cells, out_of))
 
@@ -151,7 +148,7 @@ def describe(results: Sequence[Result], out_of: Mapping[str, float], added: Sequ
     grid.add(_NAME, [result.student.name for result in rows], text)
     grid.add(_MARK, [result.score for result in rows], styles.FORMULA, equation=f"of {sum(out_of.values()):g}")
     flags = grid.add(_FLAGS, ["\n".join(result.open_flags) or None for result in rows], styles.PROSE)
-    sheet.highlights.append((flags, flags.each.ne(""), styles.WARNING))
+    sheet.highlight(flags, flags.each.ne(""), styles.WARNING)
     grid.add(_DETAILS, [_details(result) for result in rows], styles.PROSE)
     settled = grid.add(SETTLED, ["yes" if each.settled else None for each in decisions], typed)
     score = grid.add(SCORE, [each.score for each in decisions], styles.INPUT)
@@ -159,7 +156,7 @@ def describe(results: Sequence[Result], out_of: Mapping[str, float], added: Sequ
     grid.add(COMMENT, [each.comment or None for each in decisions], typed)
     for task, points in out_of.items():
         cells = grid.add(task, [each.points.get(task) for each in decisions], styles.INPUT, equation=f"of {points:g}")
-        sheet.validations.append((cells, Between(0, points)))
+        sheet.allow(cells, Between(0, points))
     versions = [result.version + (_STALE if marks.CHANGED_SINCE in result.flags else "") for result in rows]
     grid.add(VERSION, versions, styles.RECORD)
     for column in added:

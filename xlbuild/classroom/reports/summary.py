@@ -9,10 +9,8 @@ from xlbuild.classroom.text_table import as_csv, inert
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.formula import Ref
 from xlbuild.formula.functions import COUNT, IF, MAX, MIN, SUM
-from xlbuild.layout.frame import heading
-from xlbuild.layout.grid import Form, Grid
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Book, Chart, Series, Sheet
+from xlbuild.layout import Form, Grid, heading
+from xlbuild.xlsx import Axis, Book, Chart, Series, Sheet, styles
 from xlbuild.xlsx.charts import ROWS as CHART_ROWS
 
 
@@ -59,7 +57,7 @@ def describe(results: Sequence[Result], strays: Sequence[Work], worksheet: Works
     works = [result.work for result in results]
     grid.add("The usual mistakes", [_usual(works, task.id) for task in tasks], styles.PROSE)
     axes = Axis("Task"), Axis("Share of points lost", "0%", 0, 1)
-    sheet.charts.append(Chart("Which tasks went badly", *axes, [Series("Lost", ids, lost)], row=chart_row, width=120))
+    sheet.draw(Chart("Which tasks went badly", *axes, [Series("Lost", ids, lost)], row=chart_row, width=120))
     if unread := [work for each in results for work in each.works if work.problem and not each.work] + list(strays):
         form.section("Files that were not marked", *(f"{work.upload.name}: {work.problem}." for work in unread))
     sheet.least_widths |= {1: 6, 2: 28, 6: 60}

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlbuild.classroom.samples.chance import Positions, shuffled, uniform
-from xlbuild.design.predictors import design_matrix
-from xlbuild.design.rows import Rows
+from xlbuild.design import Rows, design_matrix
 from xlbuild.errors import EstimationError, InputError, quoted
 from xlbuild.families.model import Model
 from xlbuild.fitting import fit_data

@@ -16,10 +16,8 @@ from xlbuild.classroom.samples.population import Population, Sample
 from xlbuild.errors import InputError, OptionError
 from xlbuild.formula import Expr, Place, Ref, Values
 from xlbuild.formula.functions import FIND, IF, IFERROR, INDEX, LEN, MID, MOD, SUMPRODUCT, TRIM, UPPER
-from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
-from xlbuild.layout.grid import Grid
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book, Sheet
+from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header
+from xlbuild.xlsx import Book, Sheet, styles
 
 DRAW, POOL = "Draw", "Pool"
 LARGEST_POOL, LONGEST_ID = 20_000, 64

@@ -16,8 +16,7 @@ from xlbuild.checking.engines import sheet_numbers
 from xlbuild.checking.stored import place_of, positions
 from xlbuild.classroom.submissions.dialect import freed
 from xlbuild.classroom.submissions.unpacking import Unpacked, UnreadableError
-from xlbuild.formula import Floats, Place, Ref, Scalar, Values
-from xlbuild.formula.values import as_text
+from xlbuild.formula import Floats, Place, Ref, Scalar, Values, as_text
 
 MOST_INSERTED = 200  # rows or columns, within one range
 _MOST_PASSES = 6

@@ -20,7 +20,7 @@ from xlbuild.classroom.worksheet.steps import SOLVER, chosen_points, steps_of
 from xlbuild.errors import EstimationError, OptionError, quoted
 from xlbuild.families.variant import Variant
 from xlbuild.formula import Floats, Values
-from xlbuild.xlsx.book import Book, Content
+from xlbuild.xlsx import Book, Content
 
 EXAMPLE_ID = "EXAMPLE"
 

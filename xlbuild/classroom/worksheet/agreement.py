@@ -6,7 +6,7 @@ from xlbuild import names
 from xlbuild.classroom.worksheet.questions import true_figures
 from xlbuild.families.model import Model
 from xlbuild.formula import Floats
-from xlbuild.xlsx.book import Book
+from xlbuild.xlsx import Book
 
 CLOSE = 1e-6  # relative. Formulas that are equal in algebra differ by far less, and any mistake by far more
 

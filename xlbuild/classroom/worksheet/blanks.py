@@ -8,7 +8,8 @@ from xlbuild.classroom.worksheet.guide import TO_FILL
 from xlbuild.families.lesson import Task
 from xlbuild.formula import Expr, Ref, Values
 from xlbuild.formula.functions import COUNT, IF, IFERROR
-from xlbuild.xlsx.book import Block, Book, Role, shaped
+from xlbuild.xlsx import Block, Book, Role
+from xlbuild.xlsx.book import shaped
 
 _WORKED_SHEETS = ("Data", "Model", "Weights", "Nodes", "Results", "Predict")
 

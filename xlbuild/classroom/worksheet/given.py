@@ -10,13 +10,10 @@ from xlbuild.classroom import names as ours
 from xlbuild.classroom.samples.chance import uniform
 from xlbuild.classroom.samples.population import Population, Sample
 from xlbuild.classroom.samples.single_file import DRAWN, POOL, Pool, looked_up
-from xlbuild.formula import Expr, Floats, Kind, Literal, Ref, Values
-from xlbuild.formula.functions import multiplied
+from xlbuild.formula import Expr, Floats, Kind, Literal, Ref, Values, multiplied
+from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header
 from xlbuild.layout.formats import raw_format
-from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
-from xlbuild.layout.grid import Grid
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book, Content
+from xlbuild.xlsx import Book, Content, styles
 
 CASE_HEADER_ROW = 5
 _DIGITS = styles.RECORD.showing("0.000000")

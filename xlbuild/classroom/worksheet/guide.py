@@ -6,11 +6,9 @@ from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.languages import SEPARATORS, in_language
 from xlbuild.families.model import Model
 from xlbuild.formula import Ref
-from xlbuild.layout.grid import Form
+from xlbuild.layout import Form
 from xlbuild.sheets.guide import LIBREOFFICE_ADVICE
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Content, Sheet
-from xlbuild.xlsx.styles import Style
+from xlbuild.xlsx import Content, Sheet, Style, styles
 
 TO_FILL = Style("Cell to fill", fill="EEF8EE", box="A9CDB0", align="right")
 TYPED = styles.INPUT.showing("@").aligned("left")

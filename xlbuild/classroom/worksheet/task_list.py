@@ -15,10 +15,9 @@ from xlbuild.families.lesson import Task
 from xlbuild.families.model import Model
 from xlbuild.formula import Floats, Ref
 from xlbuild.formula.functions import IF, SUM
-from xlbuild.layout.frame import TEXT_HEADER, heading
-from xlbuild.layout.grid import Grid
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book, Sheet
+from xlbuild.layout import Grid, heading
+from xlbuild.layout.frame import TEXT_HEADER
+from xlbuild.xlsx import Book, Sheet, styles
 
 HEADER_ROW = 4
 _EQUATION = replace(styles.PROSE, name="Task's equation", italic=True)

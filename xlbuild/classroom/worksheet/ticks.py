@@ -6,9 +6,9 @@ from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.worksheet.steps import SOLVER, filled_ranges
 from xlbuild.families.lesson import Task
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import COUNT, COUNTA, IF, IFERROR, all_of, any_of, first_of
-from xlbuild.xlsx.book import Book
+from xlbuild.formula import Expr, Ref, all_of, any_of, first_of
+from xlbuild.formula.functions import COUNT, COUNTA, IF, IFERROR
+from xlbuild.xlsx import Book
 
 TO_DO, PASSES, FAILS, ANSWERED = "To do", "✓ Checks out", "✗ Not yet", "Answered"
 SHORT = "✗ Fill stops short"

@@ -5,16 +5,14 @@ from xlbuild.classroom import names as ours
 from xlbuild.families.lesson import Lesson
 from xlbuild.families.model import MODEL, NUMBER, Model
 from xlbuild.formula.functions import MMULT, SUM
-from xlbuild.layout.frame import HEADER_ROW, heading, repeat_header
-from xlbuild.layout.grid import Form, Grid
+from xlbuild.layout import HEADER_ROW, Form, Grid, heading, repeat_header
 from xlbuild.sheets import model as model_sheet
 from xlbuild.sheets import weights
 from xlbuild.sheets.cases import CASES, add_case_columns
 from xlbuild.sheets.model import FIRST_COLUMN
 from xlbuild.sheets.results import add_outcomes
 from xlbuild.sheets.results.covariance import add_covariance
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Book, Sheet
+from xlbuild.xlsx import Book, Sheet, styles
 
 WORKING_ROW = 10  # on Predict
 _STEPS = (names.ROW_ODDS, names.LOG_SUM, names.BOUNDS, names.OUTCOME_PROBABILITY)  # that only some families have

@@ -5,32 +5,14 @@ import numpy as np
 from xlbuild import names
 from xlbuild.families.algebra import weighted_sums
 from xlbuild.families.model import MODEL, Model
-from xlbuild.formula import Expr, Kind, Ref
-from xlbuild.formula.functions import (
-    ABS,
-    AND,
-    COUNT,
-    EXP,
-    IFERROR,
-    LEN,
-    MAX,
-    MMULT,
-    ROW,
-    SQRT,
-    SUMPRODUCT,
-    TRANSPOSE,
-    added,
-    first_of,
-    ones,
-)
+from xlbuild.formula import Expr, Kind, Ref, added, first_of, ones
+from xlbuild.formula.functions import ABS, AND, COUNT, EXP, IFERROR, LEN, MAX, MMULT, ROW, SQRT, SUMPRODUCT, TRANSPOSE
+from xlbuild.layout import Form, heading, or_unavailable, show_status
 from xlbuild.layout.formats import TINY
-from xlbuild.layout.frame import heading, or_unavailable, show_status
-from xlbuild.layout.grid import Form
-from xlbuild.reading.table import Column
+from xlbuild.reading import Column
 from xlbuild.sheets.audit import TYPED_OVER
 from xlbuild.sheets.checks.status import HAS_DIGITS, SOLVER_TOLERANCE, add_maximum_test, status_line
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Role, Sheet
+from xlbuild.xlsx import Role, Sheet, styles
 
 NAME = "Checks"
 SAME, CLOSE, DIFFERENT = "Same", "Close", "Different"

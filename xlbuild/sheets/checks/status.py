@@ -1,9 +1,9 @@
 """The state of the fit: whether it is at the maximum, and the status line that says so."""
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.model import MODEL, Model
-from xlbuild.formula import Expr, Ref
+from xlbuild.formula import Expr, Ref, added, all_of, first_of, join, ones, transposed
 from xlbuild.formula.functions import (
     ABS,
     AND,
@@ -20,16 +20,10 @@ from xlbuild.formula.functions import (
     ROW,
     SUMPRODUCT,
     TRANSPOSE,
-    added,
-    all_of,
-    first_of,
-    join,
-    ones,
-    transposed,
 )
+from xlbuild.layout import Form, or_unavailable
 from xlbuild.layout.formats import TINY, WHOLE
-from xlbuild.layout.frame import ALL_WELL, or_unavailable
-from xlbuild.layout.grid import Form
+from xlbuild.layout.frame import ALL_WELL
 from xlbuild.sheets import switches
 from xlbuild.sheets.audit import MISPLACED, TYPED_OVER
 from xlbuild.xlsx import styles

@@ -7,14 +7,11 @@ from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import Model
 from xlbuild.formula import Ref
 from xlbuild.formula.functions import SQRT
+from xlbuild.layout import Form, heading, or_unavailable, show_status
 from xlbuild.layout.formats import DECIMAL, PERCENT, WHOLE, raw_format
-from xlbuild.layout.frame import heading, or_unavailable, show_status
-from xlbuild.layout.grid import Form
 from xlbuild.sheets.describe.categories import add_counts, categories
 from xlbuild.sheets.quantiles import Summary
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Chart, Series, Sheet
-from xlbuild.xlsx.styles import FITTING
+from xlbuild.xlsx import FITTING, Axis, Chart, Series, Sheet, styles
 
 NAME = "Describe"
 _QUARTILES = {"Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75}

@@ -3,15 +3,12 @@
 from typing import NamedTuple
 
 from xlbuild import names
-from xlbuild.design.predictors import Variable
+from xlbuild.design import Variable
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.columns import over_columns
+from xlbuild.formula import Expr, Ref, as_text, over_columns
 from xlbuild.formula.functions import IF, SUM, SUMPRODUCT, TRANSPOSE
-from xlbuild.formula.values import as_text
+from xlbuild.layout import Grid, or_unavailable
 from xlbuild.layout.formats import WHOLE
-from xlbuild.layout.frame import or_unavailable
-from xlbuild.layout.grid import Grid
 from xlbuild.xlsx import styles
 
 

@@ -5,16 +5,13 @@ from dataclasses import replace
 from xlbuild import __version__, names
 from xlbuild.errors import listed
 from xlbuild.families.model import Model
-from xlbuild.formula import Operand, Ref
-from xlbuild.formula.functions import IF, IFERROR, LEFT, MIN, ROUND, join
-from xlbuild.layout.frame import heading, show_status
-from xlbuild.layout.grid import Form
+from xlbuild.formula import Operand, Ref, join
+from xlbuild.formula.functions import IF, IFERROR, LEFT, MIN, ROUND
+from xlbuild.layout import Form, heading, show_status
 from xlbuild.sheets.guide.steps import ten_steps
 from xlbuild.sheets.optional import left_out_note
 from xlbuild.sheets.results import AFTER_SELECTION
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Content, Sheet
-from xlbuild.xlsx.styles import Style
+from xlbuild.xlsx import Content, Sheet, Style, styles
 
 NAME = "Guide"
 RARE_SHARE = 0.05

@@ -7,7 +7,7 @@ from xlbuild.errors import listed
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import Model
 from xlbuild.formula import Ref
-from xlbuild.xlsx.book import Book
+from xlbuild.xlsx import Book
 
 
 def ten_steps(book: Book, model: Model) -> list[tuple[str, str, Ref]]:

@@ -7,21 +7,17 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.algebra import weighted_sums
 from xlbuild.families.model import MODEL, Model, Scope, Slopes
-from xlbuild.formula import Expr, Literal, Ref
-from xlbuild.formula.calculus import ONE
-from xlbuild.formula.functions import ABS, IF, ISNUMBER, MMULT, NORMSDIST, SQRT, SUMPRODUCT, added
+from xlbuild.formula import ONE, Expr, Literal, Ref, added
+from xlbuild.formula.functions import ABS, IF, ISNUMBER, MMULT, NORMSDIST, SQRT, SUMPRODUCT
+from xlbuild.layout import HEADER_ROW, UNAVAILABLE, Form, Grid, close_working_sheet, heading, or_unavailable
 from xlbuild.layout.formats import P_VALUE
-from xlbuild.layout.frame import HEADER_ROW, UNAVAILABLE, heading, or_unavailable
-from xlbuild.layout.grid import Form, Grid
-from xlbuild.layout.working import close_working_sheet
 from xlbuild.names import COEFFICIENTS, DESIGN, OBSERVATIONS, ROW_WEIGHT
 from xlbuild.sheets.margins.effects import Change, Moved, Slope, effects_of
 from xlbuild.sheets.results.significance import LAST_COLUMN
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.styles import FITTING
+from xlbuild.xlsx import FITTING, styles
 
 NAME = "Margins"
 NOT_IDENTIFIED = "not identified by these rows"

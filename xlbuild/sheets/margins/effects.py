@@ -5,15 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlbuild.design import Part, Predictor, PreparedData, Variable
 from xlbuild.design.factors import BLANK_LEVEL
-from xlbuild.design.predictors import Part, Predictor, Variable
-from xlbuild.design.prepared_data import PreparedData
 from xlbuild.design.translator import MISSING
-from xlbuild.formula import Expr, Kind, Literal, substitute
-from xlbuild.formula.calculus import ONE, derivative
-from xlbuild.formula.functions import multiplied
-from xlbuild.formula.values import as_text
-from xlbuild.reading.table import Column
+from xlbuild.formula import ONE, Expr, Kind, Literal, as_text, derivative, multiplied, substitute
+from xlbuild.reading import Column
 from xlbuild.recipe import Level
 
 MOST_HIDDEN_LEVELS = 60

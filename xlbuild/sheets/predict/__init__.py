@@ -4,20 +4,19 @@ from dataclasses import replace
 from functools import singledispatch
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import Model
-from xlbuild.formula import Ref
-from xlbuild.formula.functions import COUNTA, NOT, first_of
+from xlbuild.formula import Ref, first_of
+from xlbuild.formula.functions import COUNTA, NOT
+from xlbuild.layout import WITHHELD, Form, Grid, heading, show_status
 from xlbuild.layout.formats import PERCENT, raw_format
-from xlbuild.layout.frame import TEXT_HEADER, WITHHELD, heading, show_status
-from xlbuild.layout.grid import Form, Grid
+from xlbuild.layout.frame import TEXT_HEADER
 from xlbuild.sheets import curve
 from xlbuild.sheets.cases import CASES, add_cases
 from xlbuild.sheets.data import add_input
 from xlbuild.sheets.predict.limits import add_gradients, add_limits
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Between, Sheet
+from xlbuild.xlsx import Between, Sheet, styles
 
 NAME = "Predict"
 FEWEST_ROWS, SPARE_ROWS = 10, 5

@@ -4,16 +4,15 @@ from dataclasses import replace
 from functools import singledispatch
 
 from xlbuild import names
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.algebra import quadratic_forms
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.links import LARGEST_EXPONENT, Logistic
 from xlbuild.families.model import NUMBER, Model
 from xlbuild.formula import Expr, Literal, cell_by_cell
 from xlbuild.formula.functions import EXP, IF, MIN, SQRT
+from xlbuild.layout import Form, Grid, or_unavailable
 from xlbuild.layout.formats import DECIMAL, ODDS, PERCENT
-from xlbuild.layout.frame import or_unavailable
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.sheets.cases import CASES
 
 

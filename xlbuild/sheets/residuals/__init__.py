@@ -5,14 +5,12 @@ from xlbuild.families.model import NUMBER, Model
 from xlbuild.formula import Floats, Place, Ref
 from xlbuild.formula.functions import MAX, MIN, ROW, SUM, SUMPRODUCT
 from xlbuild.formula.nodes import Function
+from xlbuild.layout import HEADER_ROW, Form, Grid, heading, or_unavailable, show_status
 from xlbuild.layout.formats import DECIMAL, WHOLE
-from xlbuild.layout.frame import HEADER_ROW, heading, or_unavailable, show_status
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.names import COOKS_DISTANCE, DEVIANCE_RESIDUALS, PEARSON_RESIDUALS
 from xlbuild.sheets.residuals.columns import LAST_COLUMN, add_influence, add_residuals, frequency, report_on
 from xlbuild.sheets.residuals.influence import add_most_influential
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Chart, Series, Sheet
+from xlbuild.xlsx import Axis, Chart, Series, Sheet, styles
 
 NAME = "Residuals"
 LARGE_RESIDUAL = 2

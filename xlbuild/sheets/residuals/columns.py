@@ -11,13 +11,12 @@ from xlbuild.families.binary import BinaryModel
 from xlbuild.families.links import LARGEST_EXPONENT
 from xlbuild.families.model import MODEL, NUMBER, Model
 from xlbuild.families.polytomous import PolytomousModel
-from xlbuild.formula import Expr, Floats, Ref
-from xlbuild.formula.functions import ABS, EXP, IF, LN, MIN, ROUND, SQRT, squared
+from xlbuild.formula import Expr, Floats, Ref, squared
+from xlbuild.formula.functions import ABS, EXP, IF, LN, MIN, ROUND, SQRT
+from xlbuild.layout import Grid, or_unavailable
 from xlbuild.layout.formats import DECIMAL, WHOLE
-from xlbuild.layout.frame import or_unavailable
-from xlbuild.layout.grid import Grid
 from xlbuild.names import COOKS_DISTANCE, DEVIANCE_RESIDUALS, LEVERAGE, PEARSON_RESIDUALS, ROW_WEIGHT
-from xlbuild.xlsx.styles import FITTING
+from xlbuild.xlsx import FITTING
 
 _FREQUENCY, _STANDARDISED = Ref("frequency"), Ref("standardised residuals")
 LAST_COLUMN = 9

@@ -6,9 +6,9 @@ from xlbuild import names
 from xlbuild.families.model import Model
 from xlbuild.formula import Ref
 from xlbuild.formula.functions import IF, INDEX, LARGE, ROW, SMALL, SUMPRODUCT
-from xlbuild.layout.grid import Form
+from xlbuild.layout import Form
 from xlbuild.names import COOKS_DISTANCE
-from xlbuild.xlsx.styles import FITTING
+from xlbuild.xlsx import FITTING
 
 MOST_INFLUENTIAL = 10
 

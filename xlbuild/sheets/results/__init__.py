@@ -4,18 +4,16 @@ import numpy as np
 
 from xlbuild import names
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import COUNT, IF, LN, SUM, SUMPRODUCT, join
+from xlbuild.formula import Expr, Ref, join
+from xlbuild.formula.functions import COUNT, IF, LN, SUM, SUMPRODUCT
+from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
-from xlbuild.layout.frame import heading, show_status, verdict
-from xlbuild.layout.grid import Form
 from xlbuild.sheets import margins, switches, validation
 from xlbuild.sheets.results import significance
 from xlbuild.sheets.results.coefficients import add_limits, add_readings, add_table
 from xlbuild.sheets.results.covariance import add_covariance
 from xlbuild.sheets.results.significance import LAST_COLUMN
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Content, Sheet
+from xlbuild.xlsx import Content, Sheet, styles
 
 NAME = "Results"
 AFTER_SELECTION = (

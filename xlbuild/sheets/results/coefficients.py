@@ -5,14 +5,12 @@ from xlbuild.families.links import LARGEST_EXPONENT
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import EXP, IF, INDEX, NORMSINV
+from xlbuild.layout import UNAVAILABLE, WITHHELD, Form, Grid, verdict
 from xlbuild.layout.formats import ODDS, P_VALUE
-from xlbuild.layout.frame import UNAVAILABLE, WITHHELD, verdict
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.sheets import switches
 from xlbuild.sheets.results.readings import readings
 from xlbuild.sheets.results.significance import LAST_COLUMN
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Between
+from xlbuild.xlsx import Between, styles
 
 
 def add_table(form: Form, model: Model) -> None:

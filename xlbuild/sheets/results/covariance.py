@@ -7,8 +7,8 @@ from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import MODEL, Model
 from xlbuild.formula import Expr
 from xlbuild.formula.functions import INDEX, MINVERSE, MMULT, TRANSPOSE
+from xlbuild.layout import Form, put_header
 from xlbuild.layout.formats import format_for
-from xlbuild.layout.grid import Form, put_header
 from xlbuild.sheets import switches
 from xlbuild.sheets.information import put_information
 from xlbuild.sheets.results.coefficients import by_term

@@ -5,15 +5,13 @@ import math
 import numpy as np
 
 from xlbuild import names
+from xlbuild.design import Part, Predictor, PreparedData, Variable
 from xlbuild.design.arithmetic import to_base
-from xlbuild.design.predictors import Part, Predictor, Variable
-from xlbuild.design.prepared_data import PreparedData
 from xlbuild.errors import listed
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Literal, Operand, Text
-from xlbuild.formula.functions import ABS, EXP, FIXED, IF, all_of, first_of, join
-from xlbuild.formula.values import as_text
-from xlbuild.layout.frame import in_percent
+from xlbuild.formula import Expr, Literal, Operand, Text, all_of, as_text, first_of, join
+from xlbuild.formula.functions import ABS, EXP, FIXED, IF
+from xlbuild.layout import in_percent
 from xlbuild.sheets import switches
 from xlbuild.sheets.results.ties import containing, ties_of
 

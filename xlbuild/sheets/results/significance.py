@@ -5,29 +5,13 @@ import numpy as np
 from xlbuild import names
 from xlbuild.families.algebra import weighted_sums
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref, Text
-from xlbuild.formula.functions import (
-    AND,
-    CHIDIST,
-    IF,
-    INDEX,
-    MAX,
-    MINVERSE,
-    MMULT,
-    SQRT,
-    SUMPRODUCT,
-    TRANSPOSE,
-    first_of,
-    join,
-    transposed,
-)
+from xlbuild.formula import Expr, Ref, Text, first_of, join, transposed
+from xlbuild.formula.functions import AND, CHIDIST, IF, INDEX, MAX, MINVERSE, MMULT, SQRT, SUMPRODUCT, TRANSPOSE
+from xlbuild.layout import Form, Grid, or_unavailable, put_header, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
-from xlbuild.layout.frame import or_unavailable, verdict
-from xlbuild.layout.grid import Form, Grid, put_header
 from xlbuild.names import DESIGN, OBSERVATIONS, ROW_WEIGHT
 from xlbuild.sheets import switches
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Content
+from xlbuild.xlsx import Content, styles
 
 LAST_COLUMN = 10
 CHI_SQUARE = "#,##0.00"

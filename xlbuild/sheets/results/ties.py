@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from xlbuild.design.predictors import Variable
-from xlbuild.design.prepared_data import PreparedData
-from xlbuild.formula import Floats, Kind
-from xlbuild.formula.calculus import derivative
-from xlbuild.reading.table import Column
+from xlbuild.design import PreparedData, Variable
+from xlbuild.formula import Floats, Kind, derivative
+from xlbuild.reading import Column
 
 ROWS_TRIED = 40
 

@@ -4,19 +4,16 @@ from functools import singledispatch
 
 from xlbuild import names
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import EXACT, SUM, TRANSPOSE, squared
-from xlbuild.layout.frame import heading, show_status
-from xlbuild.layout.grid import Form, Grid
-from xlbuild.layout.working import close_working_sheet, working_sheet
+from xlbuild.formula import Expr, Ref, squared
+from xlbuild.formula.functions import EXACT, SUM, TRANSPOSE
+from xlbuild.layout import Form, Grid, close_working_sheet, heading, show_status, working_sheet
 from xlbuild.sheets import ranks, residuals
 from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.residuals.columns import add_residuals
 from xlbuild.sheets.validation import binary, goodness
 from xlbuild.sheets.validation.accuracy import add_confusion, add_measures, classifying, confusion
 from xlbuild.sheets.validation.calibration import LAST_COLUMN, SHARE
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Chart, Series, Sheet
+from xlbuild.xlsx import Axis, Chart, Series, Sheet, styles
 
 NAME = "Validation"
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import SUM, SUMPRODUCT, added
+from xlbuild.formula import Expr, Ref, added
+from xlbuild.formula.functions import SUM, SUMPRODUCT
+from xlbuild.layout import Form, Grid, or_unavailable
 from xlbuild.layout.formats import DECIMAL, WHOLE
-from xlbuild.layout.frame import or_unavailable
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.names import ROW_WEIGHT
 from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.validation.calibration import LAST_COLUMN, SHARE

@@ -5,18 +5,16 @@ from collections.abc import Mapping
 from xlbuild import names
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import SUM, squared
+from xlbuild.formula import Expr, Ref, squared
+from xlbuild.formula.functions import SUM
+from xlbuild.layout import TIE, Form, Grid
 from xlbuild.layout.formats import DECIMAL
-from xlbuild.layout.frame import TIE
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.sheets import ranks
 from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.validation import calibration, goodness
 from xlbuild.sheets.validation.accuracy import Measure, add_confusion, add_measures, classifying, confusion
 from xlbuild.sheets.validation.calibration import SHARE
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Chart, Series
+from xlbuild.xlsx import Axis, Chart, Series, styles
 
 _AREAS = {"In the fit": names.AREA_UNDER_ROC, "Held out": names.HOLDOUT_AREA_UNDER_ROC}
 _HOLDOUT_P_VALUE = Ref("p-value of the holdout's groups")

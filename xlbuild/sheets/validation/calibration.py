@@ -4,28 +4,13 @@ from dataclasses import dataclass
 
 from xlbuild import names
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref
-from xlbuild.formula.functions import (
-    ABS,
-    IF,
-    INDEX,
-    MATCH,
-    MAX,
-    NORMSDIST,
-    SQRT,
-    SUM,
-    SUMPRODUCT,
-    first_of,
-    ones,
-    squared,
-)
+from xlbuild.formula import Expr, Ref, first_of, ones, squared
+from xlbuild.formula.functions import ABS, IF, INDEX, MATCH, MAX, NORMSDIST, SQRT, SUM, SUMPRODUCT
+from xlbuild.layout import UNAVAILABLE, Form, Grid, verdict
 from xlbuild.layout.formats import P_VALUE, WHOLE
-from xlbuild.layout.frame import UNAVAILABLE, verdict
-from xlbuild.layout.grid import Form, Grid
 from xlbuild.names import HOLDOUT_WEIGHT, OUTCOME, PROBABILITIES, ROW_WEIGHT
 from xlbuild.sheets import ranks
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Axis, Chart, Series
+from xlbuild.xlsx import Axis, Chart, Series, styles
 
 LAST_COLUMN, SHARE = 9, "0.0%"
 RATES_P_VALUES = Ref("p-values of the rates held out")

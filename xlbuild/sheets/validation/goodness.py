@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from xlbuild import names
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Literal, Ref
-from xlbuild.formula.functions import CHIDIST, COUNT, IF, LN, MAX, MIN, SUM, SUMPRODUCT, any_of, first_of, join, ones
+from xlbuild.formula import Expr, Literal, Ref, any_of, first_of, join, ones
+from xlbuild.formula.functions import CHIDIST, COUNT, IF, LN, MAX, MIN, SUM, SUMPRODUCT
+from xlbuild.layout import UNAVAILABLE, Form, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
-from xlbuild.layout.frame import UNAVAILABLE, verdict
-from xlbuild.layout.grid import Form
 from xlbuild.names import ROW_WEIGHT, defined
 from xlbuild.sheets import ranks
 from xlbuild.sheets.residuals.columns import frequency

@@ -10,8 +10,7 @@ from xlbuild.sheets import audit, curve, newton, predict, ranks, results, valida
 from xlbuild.sheets import model as model_sheet
 from xlbuild.workbooks.blank import columns, guide, paste, status
 from xlbuild.workbooks.blank.template import template
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Block, Book, Sheet
+from xlbuild.xlsx import Block, Book, Sheet, styles
 
 _FIRST = [paste.NAME, results.NAME, predict.NAME, validation.NAME, guide.NAME]
 _WORKING = [columns.NAME, paste.DATA, model_sheet.NAME, weights.NAME, newton.NAME, status.NAME, audit.NAME]

@@ -5,34 +5,14 @@ from collections.abc import Callable
 from openpyxl.utils import get_column_letter
 
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Literal, Operand, Ref
-from xlbuild.formula.functions import (
-    AND,
-    COUNT,
-    FIXED,
-    IF,
-    IFERROR,
-    INDEX,
-    INT,
-    LN,
-    MATCH,
-    OR,
-    PERCENTILE,
-    SUMPRODUCT,
-    added,
-    first_of,
-    join,
-    multiplied,
-    ones,
-)
-from xlbuild.layout.frame import HEADER_ROW, heading, show_status
-from xlbuild.layout.grid import Form
+from xlbuild.formula import Expr, Literal, Operand, Ref, added, first_of, join, multiplied, ones
+from xlbuild.formula.functions import AND, COUNT, FIXED, IF, IFERROR, INDEX, INT, LN, MATCH, OR, PERCENTILE, SUMPRODUCT
+from xlbuild.layout import HEADER_ROW, Form, heading, show_status
 from xlbuild.sheets.switches import SWITCHES
 from xlbuild.workbooks.blank import names
 from xlbuild.workbooks.blank.faults import add_table, outcomes_fault, predictors_fault
 from xlbuild.workbooks.blank.paste import ERRORS, FIRST_COLUMN, read
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet, styles
 
 NAME = "Columns"
 

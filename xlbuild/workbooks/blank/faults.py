@@ -2,24 +2,9 @@
 
 from openpyxl.utils import get_column_letter
 
-from xlbuild.formula import Expr, Operand
-from xlbuild.formula.functions import (
-    AND,
-    COUNTA,
-    COUNTIF,
-    IF,
-    IFERROR,
-    INDEX,
-    ISNUMBER,
-    MATCH,
-    OR,
-    ROW,
-    SUM,
-    first_of,
-    join,
-)
-from xlbuild.layout.frame import HEADER_ROW
-from xlbuild.layout.grid import Form
+from xlbuild.formula import Expr, Operand, first_of, join
+from xlbuild.formula.functions import AND, COUNTA, COUNTIF, IF, IFERROR, INDEX, ISNUMBER, MATCH, OR, ROW, SUM
+from xlbuild.layout import HEADER_ROW, Form
 from xlbuild.workbooks.blank import names
 from xlbuild.workbooks.blank.paste import EVENT_ROW, FIRST_COLUMN, read
 from xlbuild.xlsx import styles

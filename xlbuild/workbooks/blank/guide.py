@@ -2,13 +2,12 @@
 
 from xlbuild import __version__, names
 from xlbuild.families.model import Model
-from xlbuild.layout.frame import heading, show_status
-from xlbuild.layout.grid import Form
+from xlbuild.layout import Form, heading, show_status
 from xlbuild.sheets import guide
 from xlbuild.sheets.guide import add_entry
 from xlbuild.sheets.switches import SWITCHES
 from xlbuild.workbooks.blank import names as blank
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet
 
 NAME = guide.NAME
 

@@ -7,30 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlbuild.design.inputs import OK
+from xlbuild.design import OK
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Literal, Operand, Place, Ref, Values
-from xlbuild.formula.functions import (
-    COUNTA,
-    IF,
-    IFERROR,
-    INDEX,
-    ISNUMBER,
-    ROWS,
-    SUBSTITUTE,
-    SUMPRODUCT,
-    TRIM,
-    first_of,
-    ones,
-)
-from xlbuild.formula.place import ROWS as EVERY_ROW
+from xlbuild.formula import SHEET_ROWS, Expr, Literal, Operand, Place, Ref, Values, first_of, ones
+from xlbuild.formula.functions import COUNTA, IF, IFERROR, INDEX, ISNUMBER, ROWS, SUBSTITUTE, SUMPRODUCT, TRIM
 from xlbuild.formula.values import ERROR_TEXTS
-from xlbuild.layout.frame import HEADER_ROW, STATUS_ROW, heading, is_amiss, repeat_header, show_status
-from xlbuild.layout.grid import Grid
+from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header, show_status
+from xlbuild.layout.frame import STATUS_ROW, is_amiss
 from xlbuild.names import ROW_CHECK, ROW_WEIGHT, SOURCE_ROW, STATUS
 from xlbuild.workbooks.blank import names
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Sheet
+from xlbuild.xlsx import Sheet, styles
 
 NAME, DATA = "Paste", "Data"
 EVENT_ROW, FIRST_COLUMN = 7, 2  # formulas must stay out of the columns that are read, so the status is in A
@@ -64,7 +50,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     nothing, right = Values.of(None).broadcast((area.last_row + 1, width + 1)), max(area.last_column, 14)
     sheet.look_at(area, names.PASTE_AREA, nothing)
     sheet.look_at(Place(NAME, EVENT_ROW, FIRST_COLUMN), names.EVENT_VALUE, nothing)
-    sheet.look_at(Place(NAME, 1, FIRST_COLUMN, EVERY_ROW, width + COLUMNS_WATCHED), names.PASTED, nothing)
+    sheet.look_at(Place(NAME, 1, FIRST_COLUMN, SHEET_ROWS, width + COLUMNS_WATCHED), names.PASTED, nothing)
     sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, rows + 2), names.MARGIN, Values.of([["Your table"]]))
     sheet.put(area.last_row + 2, 1, "Google Sheets needs this line, to import the empty rows above it.", styles.NOTE)
     # The columns that are read hold no cell at all, since some programs take a styled, empty one for a zero.

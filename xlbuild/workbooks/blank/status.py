@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from xlbuild import names
 from xlbuild.families.model import NUMBER, Model
-from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.formula import Expr, Literal, Ref, first_of, join, ones
 from xlbuild.formula.functions import (
     ABS,
     IF,
@@ -18,13 +18,10 @@ from xlbuild.formula.functions import (
     SQRT,
     SUMPRODUCT,
     TRANSPOSE,
-    first_of,
-    join,
-    ones,
 )
+from xlbuild.layout import Form, heading, show_status
 from xlbuild.layout.formats import TINY
-from xlbuild.layout.frame import ALL_WELL, heading, show_status
-from xlbuild.layout.grid import Form
+from xlbuild.layout.frame import ALL_WELL
 from xlbuild.sheets import checks
 from xlbuild.sheets.audit import TYPED_OVER
 from xlbuild.sheets.checks.status import add_maximum_test
@@ -32,8 +29,7 @@ from xlbuild.sheets.results import significance
 from xlbuild.sheets.switches import IN_USE, SWITCHED_OFF, SWITCHES
 from xlbuild.workbooks.blank import names as blank
 from xlbuild.workbooks.blank.paste import HAS_A_BLANK
-from xlbuild.xlsx import styles
-from xlbuild.xlsx.book import Block, Book, Role, Sheet
+from xlbuild.xlsx import Block, Book, Role, Sheet, styles
 
 NAME = checks.NAME
 # Below these a spreadsheet's MINVERSE is not good to six digits.

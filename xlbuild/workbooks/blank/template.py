@@ -5,27 +5,23 @@ from functools import cached_property
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from xlbuild.design import syntax
-from xlbuild.design.inputs import Inputs
+from xlbuild.design import Inputs, Part, Predictor, PreparedData, Rows, Rule, Variable, syntax
 from xlbuild.design.outcome import BinaryOutcome, Outcome
-from xlbuild.design.predictors import Part, Predictor, Variable
-from xlbuild.design.prepared_data import PreparedData
-from xlbuild.design.rows import Rows, Rule
 from xlbuild.errors import OptionError, listed, quoted
 from xlbuild.estimation.estimate import Estimate
 from xlbuild.families import FAMILIES, family_named
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import Model
 from xlbuild.families.variant import Variant
-from xlbuild.formula import Expr, Floats, Kind, LiveText, Ref, Values
-from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, ISNUMBER, MATCH, OR, TRIM, join
+from xlbuild.formula import Expr, Floats, Kind, LiveText, Ref, Values, join
+from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, ISNUMBER, MATCH, OR, TRIM
 from xlbuild.names import CHART_VARIABLE, COEFFICIENT_SOURCE, CUTOFF, DESIGN, OUTCOME_SHARES
-from xlbuild.reading.table import Column, Table
+from xlbuild.reading import Column, Table
 from xlbuild.recipe import Recipe
 from xlbuild.sheets.switches import IN_USE
 from xlbuild.workbooks.blank import names
 from xlbuild.workbooks.blank.paste import FIRST_COLUMN
-from xlbuild.xlsx.book import Content
+from xlbuild.xlsx import Content
 
 FEWEST_ROWS, MOST_ROWS, MOST_PREDICTORS = 10, 50_000, 50
 NEWTON_TRIALS = 25  # and the family's spare ones. Real ratios with wild outliers take about 20
