@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import is_binary
 
 import xlbuild
 from xlbuild.checking import check_workbook
@@ -25,12 +26,16 @@ def random_model(random, model):
         }
     )
     latent = random.choice([0, 0.5, 2]) * (frame.a + wild.clip(-3, 3)) + random.logistic(size=rows)
-    is_binary = model in ("logit", "probit")
-    frame["y"] = pd.qcut(latent, 2 if is_binary else 3, labels=False)
+    frame["y"] = pd.qcut(latent, 2 if is_binary(model) else 3, labels=False)
     options = {"model": model, "sheets": "all"}
-    for key, value in [("weights", "n"), ("holdout", 0.25), ("spare_rows", 3), *[("switches", True)] * is_binary]:
+    for key, value in [
+        ("weights", "n"),
+        ("holdout", 0.25),
+        ("spare_rows", 3),
+        *[("switches", True)] * is_binary(model),
+    ]:
         options |= {key: value} if random.random() < 0.2 else {}
-    if is_binary and "weights" not in options and random.random() < 0.25:
+    if is_binary(model) and "weights" not in options and random.random() < 0.25:
         frame["y"], options["trials"] = random.binomial(frame.n, 0.3 + 0.4 * frame.y), "n"
     terms = random.choice(TERMS, random.integers(1, 5), replace=False)
     return frame, f"y ~ {' + '.join(terms)}{' - 1' * (random.random() < 0.1)}", options

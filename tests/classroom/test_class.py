@@ -244,7 +244,10 @@ def as_an_old_release_wrote(path):
     with ZipFile(path, "w") as copy:
         for name, xml in parts.items():
             copy.writestr(name, xml + b"\n")
-        copy.writestr(checksum.PART, re.sub(rb"[0-9a-f]{64}[^<]*", checksum.digest(copy)[:64], properties))
+        copy.writestr(
+            checksum.PART,
+            re.sub(rb"[0-9a-f]{64}[^<]*", checksum.filled_in(checksum.PLACEHOLDER.encode(), copy)[:64], properties),
+        )
 
 
 def edit(path):

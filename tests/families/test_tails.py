@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from support import SHARED, Opened, edited, need
+from support import SHARED, Opened, edited, is_binary, need
 
 import xlbuild
 from xlbuild.families import FAMILIES
@@ -37,7 +37,7 @@ def test_a_probit_row_between_27_and_30(engine, tmp_path):
 @pytest.mark.parametrize("model", FAMILIES)
 def test_far_rows_change_nothing(model, engine, tmp_path):
     """In the fit they have the outcome that is foretold. Left out, they have each outcome."""
-    random, top = np.random.default_rng(4), 1 if model in ("logit", "probit") else 2
+    random, top = np.random.default_rng(4), 1 if is_binary(model) else 2
     x = random.normal(size=60).round(2)
     core = pd.DataFrame({"x": x, "y": np.digitize(x + random.normal(size=60), [[0], [-0.5, 0.5]][top - 1])})
     options = {"model": model, "sheets": "all"} | ({"base": 0} if "multinomial" in model else {})
@@ -47,7 +47,7 @@ def test_far_rows_change_nothing(model, engine, tmp_path):
     far = pd.DataFrame(
         [(side * size / slope, top * (side > 0)) for size in SIZES for side in (-1, 1)], columns=["x", "y"]
     )
-    far = far[far.x.abs() * slope > 50] if "multinomial" in model or "logit" in model else far[far.x.abs() * slope > 10]
+    far = far[far.x.abs() * slope > (10 if model in ("probit", "ordered-probit") else 50)]
     left_out = [(side * size / slope, y) for size in SIZES for side in (-1, 1) for y in range(top + 1)]
     frame = pd.concat([core, far, core.sample(len(left_out), replace=True, random_state=1)], ignore_index=True)
     cases = [{"x": value} for value, y in left_out if y == 0]
@@ -70,7 +70,7 @@ def test_far_rows_change_nothing(model, engine, tmp_path):
 @pytest.mark.parametrize("model", FAMILIES)
 def test_solver_may_wander_anywhere(model, engine, tmp_path):
     x = np.repeat([side * size for size in SIZES for side in (-1, 1)], 3)
-    y = np.arange(len(x)) % (2 if model in ("logit", "probit") else 3)
+    y = np.arange(len(x)) % (2 if is_binary(model) else 3)
     fit = xlbuild.fit(pd.DataFrame({"x": x, "y": y}), "y ~ x", model=model, sheets="all")
     fit.save(path := tmp_path / "a.xlsx")
     typed = fit.coefficients.coefficient.mask(fit.coefficients.index.str.endswith("x"), 1.0).tolist()

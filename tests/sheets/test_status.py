@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from openpyxl.utils import get_column_letter
-from support import Opened, by_our_names, edited, graded_loans, in_running_libreoffice, loans
+from support import Opened, by_our_names, edited, graded_loans, in_running_libreoffice, is_binary, loans
 
 import xlbuild
 from xlbuild.checking.stored import Error
@@ -22,7 +22,7 @@ NEWTON = {"CoefficientSource": "Newton"}
 
 
 def data_for(model, rows=ROWS):
-    return loans(rows) if model in ("logit", "probit") else graded_loans(rows)
+    return loans(rows) if is_binary(model) else graded_loans(rows)
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from classroom.pupil import make_class
 from openpyxl.formula.translate import Translator
-from support import ROOT, foreign_forms, graded_loans, loans, patched, run, save
+from support import ROOT, foreign_forms, graded_loans, is_binary, loans, patched, run, save
 
 import xlbuild
 from xlbuild.checking.stored import read_stored
@@ -21,13 +21,13 @@ FORMULA_TEXT = "default ~ age + owner + log(income)"
 
 
 def data_for(model):
-    return loans(80) if model in ("logit", "probit") else graded_loans(80)
+    return loans(80) if is_binary(model) else graded_loans(80)
 
 
 @pytest.mark.parametrize("model", FAMILIES)
 def test_each_family_with_every_sheet(model, tmp_path):
     options = {"sheets": "all", "holdout": 0.2, "weights": "copies", "id": "loan", "spare_rows": 3}
-    options |= {"switches": True} if model in ("logit", "probit") else {"select": "backward", "significance": 0.99}
+    options |= {"switches": True} if is_binary(model) else {"select": "backward", "significance": 0.99}
     xlbuild.fit(data_for(model).assign(copies=2), FORMULA_TEXT, model=model, **options).save(tmp_path / "all.xlsx")
     xlbuild.fit(data_for(model), FORMULA_TEXT, model=model).save(tmp_path / "default.xlsx")
     assert foreign_forms(*tmp_path.iterdir()) == {}
@@ -49,7 +49,7 @@ def test_the_paste_workbook(model, tmp_path):
 @pytest.mark.parametrize("option", [["--mode", "practice"], ["--mode", "exam", "--single-file"]], ids=lambda x: x[1])
 def test_worksheets_and_keys(model, option, tmp_path):
     graded_loans(300).assign(binary=loans(300).default).to_csv(data := tmp_path / "loans.csv", index=False)
-    formula = f"{'binary' if model in ('logit', 'probit') else 'default'} ~ age + owner"
+    formula = f"{'binary' if is_binary(model) else 'default'} ~ age + owner"
     assert run("class", data, formula, "--model", model, "--rows", 40, "--seed", 1, "-o", tmp_path, *option) == 0
     assert len(files := list(tmp_path.glob("*/*.xlsx"))) == 2
     assert foreign_forms(*files) == {}

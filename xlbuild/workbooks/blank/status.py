@@ -144,7 +144,5 @@ def withheld(block: Block) -> Block:
     """A figure waits for Ready."""
     if block.role is not Role.FIGURE or block.part_of in _PREREQUISITES or not isinstance(block.content, Expr):
         return block
-    if blank.READY in block.reads:  # it repeats a formula that waits
-        return block
     is_test = block.part_of in (names.AT_MAXIMUM, names.ALL_CHECKS_PASS)
     return replace(block, content=IF(blank.READY, block.content, False if is_test else ""))
