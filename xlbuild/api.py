@@ -17,7 +17,7 @@ from xlbuild.design.cases import read_cases
 from xlbuild.errors import OptionError
 from xlbuild.families.model import Model
 from xlbuild.fitting import fit_recipe
-from xlbuild.progress import Report, silent
+from xlbuild.progress import Progress, Report, silent
 from xlbuild.reading.files import open_frame, open_source
 from xlbuild.recipe import make_recipe, recipe_for
 from xlbuild.selection import backward
@@ -27,7 +27,6 @@ from xlbuild.workbooks.fitted import describe
 from xlbuild.workbooks.tables import Tables
 from xlbuild.xlsx import Book
 from xlbuild.xlsx.destination import drafting, require_replaceable
-from xlbuild.xlsx.package import Progress, write
 
 if TYPE_CHECKING:  # each is imported by the function that needs it, so that a fit does not wait for it
     from xlbuild.checking import Findings
@@ -244,6 +243,8 @@ def save_blank(
 
 
 def _save(book: Book, output: PathLike | IO[bytes], inputs: list[Path], force: bool, progress: Progress) -> None:
+    from xlbuild.xlsx.package import write
+
     if not isinstance(output, str | os.PathLike):
         write(book, output, progress)
         return

@@ -7,6 +7,7 @@ from threading import Timer
 
 PATIENCE = 1.0  # seconds
 
+Progress = Callable[[float], object]  # is told the share that is done
 Report = Callable[[str, float | None], None]
 
 

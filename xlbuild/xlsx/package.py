@@ -21,6 +21,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.writer.excel import ExcelWriter
 
 from xlbuild.formula import Expr, Values, render
+from xlbuild.progress import Progress
 from xlbuild.xlsx import charts, checksum, limits, recalculation
 from xlbuild.xlsx.book import Block, Book, Role
 from xlbuild.xlsx.cells import Cells, sheet_data
@@ -28,8 +29,6 @@ from xlbuild.xlsx.layout import set_up_sheet
 from xlbuild.xlsx.sizes import column_widths, fit_formats, row_heights
 from xlbuild.xlsx.solver import solver_names
 from xlbuild.xlsx.styles import Style, font
-
-Progress = Callable[[float], object]
 
 _WORTH_A_HANDOVER = 200_000  # bytes
 _NO_CLOCK = datetime(2000, 1, 1)  # the same input gives the same bytes
