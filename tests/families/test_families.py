@@ -11,7 +11,7 @@ import statsmodels.api as sm
 from scipy.special import log_ndtr
 from scipy.stats import multivariate_normal
 from statsmodels.miscmodels.ordinal_model import OrderedModel
-from support import Opened, edited, is_binary, need_engine, need_program
+from support import Opened, by_our_names, edited, is_binary, need_engine, need_program
 
 import xlbuild
 from xlbuild import examples
@@ -19,6 +19,12 @@ from xlbuild.checking import check_workbook
 from xlbuild.families import FAMILIES
 from xlbuild.fitting import fit_recipe
 from xlbuild.recipe import make_recipe
+
+LINKS = {
+    "logit": sm.families.links.Logit(),
+    "probit": sm.families.links.Probit(),
+    "cloglog": sm.families.links.CLogLog(),
+}
 
 
 def simulated(model, rows=120, levels=4):
@@ -142,16 +148,34 @@ def test_two_outcomes_give_the_binary_model(model, tmp_path):
     assert check_workbook(tmp_path / "a.xlsx").passed
 
 
-@pytest.mark.parametrize("model", ["logit", "probit"])
+@pytest.mark.parametrize("model", [name for name in FAMILIES if is_binary(name)])
 def test_trials(model, tmp_path):
     frame = simulated(model).assign(n=6, y=lambda d: (3 + d.a + d.y).round().clip(0, 6))
-    family = sm.families.Binomial(getattr(sm.families.links, model.capitalize())())
+    family = sm.families.Binomial(LINKS[model])
     truth = sm.GLM(np.column_stack([frame.y, 6 - frame.y]), sm.add_constant(frame[["a", "b"]]), family).fit(tol=1e-13)
     fit(model, frame, trials="n").save(path := tmp_path / "a.xlsx")
     book = Opened(edited(path, tmp_path / "b.xlsx", {"CoefficientSource": "Newton", "SolverCells": 0}), "ironcalc")
     assert book["Coefficients"] == pytest.approx(list(truth.params), rel=1e-6)
     assert book["StdErrors"] == pytest.approx(list(truth.bse), rel=1e-6)
     assert book["AllChecksPass"] is True
+
+
+@pytest.mark.parametrize("formula", ["y ~ a + b", "y ~ 0 + a + b"])
+def test_the_cloglog_agrees_with_a_glm(formula):
+    frame = simulated("cloglog")
+    truth = sm.formula.glm(formula, frame, family=sm.families.Binomial(LINKS["cloglog"])).fit(tol=1e-13)
+    result = xlbuild.fit(frame, formula, model="cloglog")
+    assert result.coefficients.coefficient.to_dict() == pytest.approx(by_our_names(truth.params), rel=1e-6)
+    assert result.coefficients.std_error.to_dict() == pytest.approx(by_our_names(truth.bse), rel=1e-6)
+    assert list(result.predict(frame)) == pytest.approx(list(truth.fittedvalues), rel=1e-6)
+    null = 0 * truth.params
+    null[null.index == "Intercept"] = LINKS["cloglog"](frame.y.mean())
+    score, tests = truth.model.score(null), result.tables["global_tests"]["Chi-square"]
+    assert tests["Likelihood ratio"] == pytest.approx(2 * (truth.llf - truth.model.loglike(null)))
+    assert tests["Score"] == pytest.approx(score @ np.linalg.solve(-truth.model.hessian(null, observed=False), score))
+    residuals = result.tables["residuals"]
+    assert list(residuals["Pearson residual"]) == pytest.approx(list(truth.resid_pearson), rel=1e-5)
+    assert list(residuals["Leverage"]) == pytest.approx(list(truth.get_hat_matrix_diag(observed=False)), rel=1e-5)
 
 
 def test_the_probits_tail_is_exact(tmp_path):

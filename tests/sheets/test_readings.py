@@ -73,7 +73,7 @@ def test_marginal_effects_and_predictions_limits_against_finite_differences(mode
     assert table["Standard error"].to_numpy() == pytest.approx(errors, rel=1e-4)
 
     case = fit.tables["predictions"].reset_index().iloc[:1]
-    scale = stats.norm if model == "probit" else stats.logistic
+    scale = {"probit": stats.norm, "cloglog": stats.gumbel_l}.get(model, stats.logistic)
 
     def index(fit):
         return scale.ppf(fit.predict(case).to_numpy().ravel())

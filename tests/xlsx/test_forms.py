@@ -33,7 +33,7 @@ def test_each_family_with_every_sheet(model, tmp_path):
     assert foreign_forms(*tmp_path.iterdir()) == {}
 
 
-@pytest.mark.parametrize("model", ["logit", "probit"])
+@pytest.mark.parametrize("model", [name for name in FAMILIES if is_binary(name)])
 def test_the_paste_workbook(model, tmp_path):
     xlbuild.save_blank(path := tmp_path / "blank.xlsx", model=model, rows=30, predictors=3)
     assert foreign_forms(path) == {}

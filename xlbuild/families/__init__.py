@@ -15,6 +15,7 @@ FAMILIES = {
     "multinomial-probit": "multinomial_probit:MultinomialProbit",
     "ordered-logit": "ordered:OrderedLogit",
     "ordered-probit": "ordered:OrderedProbit",
+    "cloglog": "cloglog:Cloglog",
 }
 
 

@@ -45,6 +45,9 @@ def binary(model):
         p, steps = "H10", steps | {"Odds": "=EXP(F10)", "Probabilities": "=G10/(1+G10)"}
         steps |= {"Predict!D11": "=SUMPRODUCT(Model!C2:E2,A11:C11)", "Predict!E11": "=EXP(D11)"}
         steps |= {"NewProbability": "=E11/(1+E11)", "WeightDiagonal": "=H10*(1-H10)"}
+    elif model == "cloglog":
+        p, steps = "G10", steps | {"Probabilities": "=1-EXP(-EXP(F10))", "NewProbability": "=1-EXP(-EXP(D11))"}
+        steps |= {"Predict!D11": "=SUMPRODUCT(Model!C2:E2,A11:C11)", "WeightDiagonal": "=EXP(2*F10)*(1-G10)/G10"}
     else:
         p, steps = "G10", steps | {"Probabilities": "=NORMSDIST(F10)", "NewProbability": "=NORMSDIST(D11)"}
         steps |= {"Predict!D11": "=SUMPRODUCT(Model!C2:E2,A11:C11)"}
@@ -201,6 +204,8 @@ def test_the_key_agrees_with_statsmodels_on_rows_of_the_data_file(family):
         peer = OrderedModel(rows.grade.to_numpy(), np.column_stack([design[:, 1:], rows.age]), distr=model[8:])
     elif model == "multinomial-probit":  # which statsmodels lacks
         return
+    elif model == "cloglog":
+        peer = sm.GLM(rows["default"].to_numpy(), design, sm.families.Binomial(sm.families.links.CLogLog()))
     else:
         kind = {"logit": sm.Logit, "probit": sm.Probit, "multinomial": sm.MNLogit}[model]
         peer = kind(rows["grade" if model == "multinomial" else "default"].to_numpy(), design)
