@@ -8,6 +8,7 @@ import statsmodels.formula.api as smf
 from support import Opened, loans
 
 import xlbuild
+from xlbuild import examples
 from xlbuild.checking.stored import read_stored
 
 FORMULA = "default ~ age + region + owner"
@@ -126,3 +127,16 @@ def test_too_few_rows_says_where_the_rest_went():
         xlbuild.fit(loans().assign(default=[0, 1] * 60, age=[20, 30, *[None] * 118]), "default ~ age")
     with pytest.raises(xlbuild.InputError, match="The data comes first"):
         xlbuild.fit("default ~ age", loans())
+
+
+def test_a_cure_takes_a_key_out_of_a_recipe():
+    recipe = examples.recipe_path("credit-scoring")
+    with pytest.raises(xlbuild.InputError, match="--event does not go") as refusal:
+        xlbuild.fit(recipe, model="multinomial")
+    assert xlbuild.fit(recipe, model="multinomial", **refusal.value.cures[0]).observations == 500
+
+
+@pytest.mark.parametrize("function", [xlbuild.build, xlbuild.make_class])
+def test_a_dataframe_in_place_of_a_file_is_refused(function):
+    with pytest.raises(xlbuild.InputError, match=r"use xlbuild\.fit"):
+        function(loans(), "default ~ age")

@@ -178,7 +178,7 @@ class Built:
 
 def build(path: PathLike, formula: str | None = None, *, progress: Report = silent, **options: Any) -> Built:
     """Fit a data file or a recipe as `fit` does, and save the workbook, by default as DATA-MODEL.xlsx."""
-    path = Path(path)
+    path = _as_path(path)
     recipe = recipe_for(path, options | {"formula": formula})
     output = Path(recipe.output or f"{path.stem}-{recipe.model}.xlsx")
     require_replaceable(output, [path, *recipe.inputs], recipe.force)  # before the work, not after
@@ -212,7 +212,7 @@ def make_class(
     """Write a worksheet and a key for each student, from a recipe, or from a data file and a formula."""
     from xlbuild.classroom.handout import hand_out
 
-    recipe = recipe_for(Path(path), options | {"formula": formula})
+    recipe = recipe_for(_as_path(path), options | {"formula": formula})
     return hand_out(recipe, None if roster is None else Path(roster), Path(output), progress, add)
 
 
@@ -240,6 +240,12 @@ def save_blank(
     from xlbuild.workbooks.blank import describe_blank  # no other workbook need wait for it
 
     _save(describe_blank(model, rows, predictors), output, [], force, lambda share: None)
+
+
+def _as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"Give a file's path, not {type(path).__name__}. For a DataFrame, use xlbuild.fit.")
+    return Path(path)
 
 
 def _save(book: Book, output: PathLike | IO[bytes], inputs: list[Path], force: bool, progress: Progress) -> None:

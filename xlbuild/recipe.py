@@ -224,7 +224,7 @@ def make_recipe(options: Mapping[str, Any], where: str = "The options") -> Recip
 
 
 def _read_recipe(path: Path, overrides: Mapping[str, Any]) -> Recipe:
-    """The file's paths are relative to it. An override of None is no override."""
+    """The file's paths are relative to it. An override of None takes the key away."""
     data = read_bytes(path)
     try:
         written = tomllib.loads(decoded(data, encoding_of(data, path.name)).read())
@@ -238,10 +238,10 @@ def _read_recipe(path: Path, overrides: Mapping[str, Any]) -> Recipe:
     for key in _PATHS:
         if isinstance(options.get(key), str):
             options[key] = path.parent / options[key]
-    given = {key: value for key, value in overrides.items() if value is not None}
+    given = {key: value for key, value in overrides.items() if value is not None or key not in ("formula", "data")}
     if "data" in given:
         options.pop("source", None)  # it credits the recipe's own data
-    if "reference" in given and isinstance(options.get("reference"), dict):
+    if given.get("reference") and isinstance(options.get("reference"), dict):
         given["reference"] = options["reference"] | given["reference"]
     return make_recipe(options | given, path.name)
 

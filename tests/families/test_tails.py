@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from support import SHARED, Opened, edited, is_binary, need
+from support import SHARED, Opened, edited, is_binary, need, need_engine
 
 import xlbuild
 from xlbuild.families import FAMILIES
@@ -78,3 +78,13 @@ def test_solver_may_wander_anywhere(model, engine, tmp_path):
     assert book.errors() == []
     assert book["LogLikelihood"] < -5000
     assert "out of date" in book["Status"]
+
+
+def test_a_cloglog_whose_events_are_all_but_certain(tmp_path):
+    need_engine("gnumeric")
+    random = np.random.default_rng(2)
+    x = random.uniform(-2, 4.2, 300)
+    frame = pd.DataFrame({"x": x, "y": (random.random(300) < 1 - np.exp(-np.exp(x))).astype(int)})
+    xlbuild.fit(frame, "y ~ x", model="cloglog").save(tmp_path / "a.xlsx")
+    findings = xlbuild.check(tmp_path / "a.xlsx", "gnumeric")
+    assert findings.passed, findings

@@ -16,6 +16,7 @@ class BinaryLesson(Lesson):
     probability_equation: ClassVar[str]
     probability_hint: ClassVar[str]
     likelihood_equation = "y ln p + (1 − y) ln(1 − p)"
+    likelihood_hint = "ln is LN. The total is negative."
     weight_equation: ClassVar[str]
     weight_hint = ""
 
@@ -32,7 +33,7 @@ class BinaryLesson(Lesson):
 
     def likelihood_words(self) -> Exercise:
         each = self.likelihood_equation
-        return Exercise("", f"l = w × ({each})" if self.w else f"l = {each}", "ln is LN. The total is negative.")
+        return Exercise("", f"l = w × ({each})" if self.w else f"l = {each}", self.likelihood_hint)
 
     def chance(self, y: Expr, p: Expr) -> Expr:
         return (p / (1 - p)) ** y * (1 - p)

@@ -15,6 +15,7 @@ from xlbuild.layout.formats import ODDS
 from xlbuild.names import OUTCOME, PROBABILITIES, ROW_WEIGHT
 
 SMALL_HAZARD = 1e-5  # below it 1 - EXP(-u) loses digits, and two terms of its series keep ten
+LARGE_HAZARD = 20  # above it the log of p loses them, and is -(1 - p) to nine
 
 
 def _hazard(index: Expr) -> Expr:
@@ -50,9 +51,10 @@ class Gumbel(Link):
 class CloglogLesson(BinaryLesson):
     """Its equations avoid dividing by 1 - p, or taking its log: from an index of 3.6 that rounds to 0."""
 
-    probability_equation = "p = 1 − exp(−exp(z))"
+    probability_equation = "p = 1 − exp(−exp(z))\nbut p = exp(z) if z is below −20, where the first loses its digits"
     probability_hint = "While every coefficient is 0, every p is 63.2%."
     likelihood_equation = "y ln p − (1 − y) exp(z)"
+    likelihood_hint = "ln is LN. −exp(z) is ln(1 − p), in a form that still works where p rounds to 1."
     weight_equation = "exp(2z) (1 − p) / p"
 
     def add_working(self, grid: Grid) -> tuple[Expr, str]:
@@ -98,7 +100,8 @@ class Cloglog(BinaryModel):
 
     def add_working(self, grid: Grid, scope: Scope) -> None:
         u = grid.add("Cumulative hazard", _hazard(scope["z"].each), NUMBER.showing(ODDS), scope["u"], "u = exp(z)")
-        grid.add("ln p", LN(_probability(u.each)), NUMBER, scope["ln p"], "ln(1 − exp(−u))")
+        log_p = IF(u.each > LARGE_HAZARD, -EXP(-u.each), LN(_probability(u.each)))
+        grid.add("ln p", log_p, NUMBER, scope["ln p"], "ln(1 − exp(−u))")
 
     def row_likelihood(self) -> tuple[Expr, str]:
         y = OUTCOME.each

@@ -23,11 +23,11 @@ def put_header(
     if sheet.book.hides_unused and is_live(header):
         sheet.heights[row] = 35
         top = max(row - 1, 1)  # with its note
-        _hide_if_empty(sheet, sheet.area(top, column, row - top + 1 + rows, columns), cells)
+        hide_if_empty(sheet, sheet.area(top, column, row - top + 1 + rows, columns), cells)
     return cells
 
 
-def _hide_if_empty(sheet: Sheet, area: Ref, labels: Ref) -> None:
+def hide_if_empty(sheet: Sheet, area: Ref, labels: Ref) -> None:
     sheet.highlights.insert(0, (area, labels.each.eq(""), styles.HIDDEN))  # before any other, which it overrules
 
 
@@ -79,7 +79,7 @@ class Grid:
         if self.sheet.book.hides_unused and is_live(content):
             self.sheet.least_widths[self.column - 1] = LIVE_LABEL_WIDTH
             rows = self.sheet.area(self.header_row + 1, self.column - len(self.headed), self.rows, WIDEST_TABLE)
-            _hide_if_empty(self.sheet, rows, cells)
+            hide_if_empty(self.sheet, rows, cells)
         return cells
 
     def figure(

@@ -8,7 +8,7 @@ import numpy as np
 
 from xlbuild import names
 from xlbuild.families.model import NUMBER, Model
-from xlbuild.formula import Expr, Literal, Operand, Ref, added, first_of
+from xlbuild.formula import Expr, Operand, Ref, added, first_of
 from xlbuild.formula.functions import (
     ABS,
     COUNT,
@@ -69,7 +69,8 @@ def add_edges(grid: Grid, model: Model, part: str = "In the fit") -> Ref:
     inner = summary.quantiles(shares[1:-1], f"The deciles of the index, {part.lower()}", model, grid.sheet.book)
     grid.add("Share", shares, styles.COUNTER.showing("0%"))
     cuts = grid.figures("Decile", [summary.lowest, *inner, summary.highest], DECIMAL)
-    cut, slack = cuts.each, Literal(10.0 ** -(DIGITS + 1))
+    cut = cuts.each
+    slack = (1 + ABS(cut)) / 10.0 ** (DIGITS + 1)
     edge = first_of((cut < cuts[0, 0] + slack, -FAR), (cut > cuts[GROUPS, 0] - slack, FAR), otherwise=cut + slack)
     return grid.figure("Edge", edge, "General")
 

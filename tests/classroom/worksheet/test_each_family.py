@@ -46,7 +46,10 @@ def binary(model):
         steps |= {"Predict!D11": "=SUMPRODUCT(Model!C2:E2,A11:C11)", "Predict!E11": "=EXP(D11)"}
         steps |= {"NewProbability": "=E11/(1+E11)", "WeightDiagonal": "=H10*(1-H10)"}
     elif model == "cloglog":
-        p, steps = "G10", steps | {"Probabilities": "=1-EXP(-EXP(F10))", "NewProbability": "=1-EXP(-EXP(D11))"}
+        p, steps = (
+            "G10",
+            steps | {"Probabilities": "=IF(F10<-20,EXP(F10),1-EXP(-EXP(F10)))", "NewProbability": "=1-EXP(-EXP(D11))"},
+        )
         steps |= {"Predict!D11": "=SUMPRODUCT(Model!C2:E2,A11:C11)", "WeightDiagonal": "=EXP(2*F10)*(1-G10)/G10"}
     else:
         p, steps = "G10", steps | {"Probabilities": "=NORMSDIST(F10)", "NewProbability": "=NORMSDIST(D11)"}

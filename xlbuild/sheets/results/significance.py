@@ -9,6 +9,7 @@ from xlbuild.formula import Expr, Ref, Text, first_of, join, transposed
 from xlbuild.formula.functions import AND, CHIDIST, IF, INDEX, MAX, MINVERSE, MMULT, SQRT, SUMPRODUCT, TRANSPOSE
 from xlbuild.layout import Form, Grid, or_unavailable, put_header, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
+from xlbuild.layout.grid import hide_if_empty
 from xlbuild.names import DESIGN, OBSERVATIONS, ROW_WEIGHT
 from xlbuild.sheets import switches
 from xlbuild.xlsx import Content, styles
@@ -138,25 +139,28 @@ def add_working(form: Form, model: Model) -> None:
     trends = [line(label, weighted_sums(ROW_WEIGHT * y, x) / spread / scale) for label, y, scale in model.trends()]
     sheet.span(trends, _TRENDS)
 
-    def square(title: str, terms: list[Text], formula: Expr, name: Ref) -> None:
+    def square(title: str, terms: list[Text], formula: Expr, name: Ref) -> Ref:
         form.row += 1
         grid = form.grid(len(terms))
         grid.count("No.")
         grid.labels(title, terms)
         grid.add(terms, or_unavailable(formula), number, name, columns=len(terms))
+        return grid.headed[-1][0]
 
     products = MMULT(TRANSPOSE(x), x * ROW_WEIGHT) / spread / TRANSPOSE(spread)
     square("Correlations", labels, switches.invertible(products, model, slopes), CORRELATIONS)
     square("Their inverse", labels, MINVERSE(CORRELATIONS), _INVERSE)
     errors, terms = switches.divisors(model), model.labels(model.estimate.labels)
-    square(
+    headers = square(
         "The estimates' correlations",
         terms,
         switches.invertible(names.COVARIANCE / errors / transposed(errors), model),
         _ESTIMATES,
     )
     across = (1, len(terms))
-    line("z", names.COEFFICIENTS / errors, _Z)
+    z = line("z", names.COEFFICIENTS / errors, _Z)
+    if sheet.book.hides_unused:
+        hide_if_empty(sheet, z, headers)
     if len(model.equation_groups) > 1:
         _number_the_terms(form, model)
     model.add_trend_working(form)
