@@ -9,8 +9,8 @@ from xlbuild.design.outcome import BinaryOutcome
 from xlbuild.errors import LimitError
 from xlbuild.families.algebra import weighted_gram
 from xlbuild.families.links import Link
-from xlbuild.families.model import MODEL, NUMBER, Model, Scope, Slopes
-from xlbuild.formula import Expr, Operand, Ref, Text, as_expr, cell_by_cell
+from xlbuild.families.model import MODEL, NUMBER, SHARE, Model, Scope, Slopes
+from xlbuild.formula import Expr, Operand, Ref, Text, as_expr
 from xlbuild.formula.functions import ABS, IF, MAX, MMULT, SQRT, SUM, SUMPRODUCT
 from xlbuild.layout import TIE, Grid, in_percent
 from xlbuild.names import DESIGN, OUTCOME, PROBABILITIES, ROW_WEIGHT
@@ -61,20 +61,17 @@ class BinaryModel(Model):
     def add_index(self, grid: Grid, scope: Scope) -> None:
         grid.add(self.index_name, scope.index(self.groups[0]), NUMBER, scope["z"], "z = Σ b·x")
 
-    def slope(self, scope: Scope) -> Expr:
-        """Of the probability in the index, on whole columns."""
-        return self.link.density(scope["z"])
-
-    def add_slope_working(self, grid: Grid, scope: Scope, with_curvature: bool = False) -> None:
-        if with_curvature:  # every number's effect reads these two
-            slope = grid.add("Slope", cell_by_cell(self.slope(scope)), NUMBER, scope["slope"], "∂p / ∂z").each
-            grid.add("Bend", -slope * self.link.decay(scope["z"].each), NUMBER, scope["curvature"], "∂²p / ∂z²")
-
     def slopes(self, scope: Scope, subject: int) -> Slopes:
-        return [scope["slope"] if scope is MODEL else self.slope(scope)]
+        return [self.link.density(scope["z"])]
 
     def curvatures(self, scope: Scope, subject: int, index_rates: Sequence[Expr]) -> Slopes:
-        return [scope["curvature"] * index_rates[0]]
+        return [-self.link.density(scope["z"]) * self.link.decay(scope["z"]) * index_rates[0]]
+
+    def averaged(self, grid: Grid, scope: Scope) -> list[tuple[Expr, Slopes]]:
+        p, slope = self.link.on_columns(scope.indexes())
+        if p is None:
+            p = grid.add("Probability", self.link.cdf(scope.index(self.groups[0])), SHARE, equation="p")
+        return [(p, [slope])]
 
     def prediction(self, probabilities: Ref) -> tuple[str, Sequence[str], Expr]:
         return "Verdict", self.recipe.verdicts, IF(probabilities.each < names.CUTOFF - TIE, *self.recipe.verdicts)

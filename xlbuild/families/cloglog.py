@@ -22,6 +22,11 @@ def _hazard(index: Expr) -> Expr:
     return EXP(MAX(MIN(index, HIGHEST_INDEX), LOWEST_INDEX))
 
 
+def _capped(index: Expr) -> Expr:
+    """For a column, which MIN would reduce to one value."""
+    return IF(index > HIGHEST_INDEX, HIGHEST_INDEX, index)
+
+
 def _probability(u: Expr) -> Expr:
     return IF(u < SMALL_HAZARD, u * (1 - u / 2), 1 - EXP(-u))
 
@@ -37,15 +42,17 @@ class Gumbel(Link):
     def complement(self, x: Expr) -> Expr:
         return EXP(-_hazard(x))
 
+    def on_columns(self, x: Expr) -> tuple[Expr | None, Expr]:
+        return 1 - EXP(-EXP(_capped(x))), self.density(x)
+
     def quantile(self, share: Expr) -> Expr:
         return LN(-LN(1 - share))
 
     def density(self, x: Expr) -> Expr:
-        capped = IF(x > HIGHEST_INDEX, HIGHEST_INDEX, x)  # MIN would reduce a column to one value
-        return EXP(capped - EXP(capped))
+        return EXP(_capped(x) - EXP(_capped(x)))
 
     def decay(self, x: Expr) -> Expr:
-        return _hazard(x) - 1
+        return EXP(_capped(x)) - 1
 
 
 class CloglogLesson(BinaryLesson):

@@ -19,6 +19,10 @@ class Link(ABC):
         """1 - F, with its digits in the tail. This is for a symmetric curve."""
         return self.cdf(-x)
 
+    def on_columns(self, x: Expr) -> tuple[Expr | None, Expr]:
+        """F, if every program can take it of a whole column, and f. They are for averages, so tails may round to 0."""
+        return None, self.density(x)
+
     @abstractmethod
     def quantile(self, share: Expr) -> Expr: ...
 
@@ -27,7 +31,7 @@ class Link(ABC):
 
     @abstractmethod
     def decay(self, x: Expr) -> Expr:
-        """-f' / f"""
+        """-f' / f, on a cell or a column."""
 
     def density_at(self, share: Expr) -> Expr:
         """Where F has this value."""
@@ -37,6 +41,10 @@ class Link(ABC):
 class Logistic(Link):
     def cdf(self, x: Expr) -> Expr:
         return 1 / (1 + EXP(MIN(-x, LARGEST_EXPONENT)))
+
+    def on_columns(self, x: Expr) -> tuple[Expr | None, Expr]:
+        swing = TANH(x / 2)  # 2 F - 1, which reads x once and cannot overflow
+        return (1 + swing) / 2, (1 - swing**2) / 4
 
     def quantile(self, share: Expr) -> Expr:
         return LN(share / (1 - share))

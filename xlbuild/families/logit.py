@@ -1,5 +1,7 @@
 """The binary logit's formulas and lesson."""
 
+from collections.abc import Sequence
+
 from xlbuild import names
 from xlbuild.estimation import logit
 from xlbuild.families.algebra import linear_predictor, weighted_sums
@@ -7,7 +9,7 @@ from xlbuild.families.binary import BinaryModel
 from xlbuild.families.binary_lesson import BinaryLesson
 from xlbuild.families.lesson import SUMPRODUCT_HINT, Exercise, Task, same
 from xlbuild.families.links import LARGEST_EXPONENT, Logistic
-from xlbuild.families.model import MODEL, NUMBER, SHARE, Derivatives, Scope, Words
+from xlbuild.families.model import MODEL, NUMBER, SHARE, Derivatives, Scope, Slopes, Words
 from xlbuild.formula import Expr, Ref
 from xlbuild.formula.functions import ABS, EXP, LN, MAX, MIN, SUM, SUMPRODUCT, TANH
 from xlbuild.layout import Grid
@@ -66,8 +68,12 @@ class Logit(BinaryModel):
     def diagonal(self) -> tuple[Expr, str]:
         return PROBABILITIES.each * (1 - PROBABILITIES.each), "p (1 − p)"
 
-    def slope(self, scope: Scope) -> Expr:
-        return self.link.density_at(scope.probabilities)
+    def slopes(self, scope: Scope, subject: int) -> Slopes:
+        return [self.link.density_at(scope.probabilities)]
+
+    def curvatures(self, scope: Scope, subject: int, index_rates: Sequence[Expr]) -> Slopes:
+        p = scope.probabilities
+        return [p * (1 - p) * (1 - 2 * p) * index_rates[0]]
 
     def derivatives(self, scope: Scope) -> Derivatives:
         z = linear_predictor(scope.coefficients)

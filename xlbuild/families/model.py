@@ -50,6 +50,10 @@ class Scope:
         """One row's linear predictor, under a run of the coefficients."""
         return SUMPRODUCT(self.coefficients[:, group], self.design.each_row)
 
+    def indexes(self) -> Expr:
+        """Every row's at once, where there is one equation."""
+        return self["z"]
+
 
 MODEL = Scope("model")
 
@@ -176,6 +180,13 @@ class Model(Fitted, ABC):
     @abstractmethod
     def slopes(self, scope: Scope, subject: int) -> Slopes:
         """Of one column of probabilities."""
+
+    def averaged(self, grid: Grid, scope: Scope) -> list[tuple[Expr, Slopes]]:
+        """Each probability with its slopes, on whole columns, for a mean over the rows. `grid` takes any working."""
+        self.add_index(grid, scope)
+        probabilities = grid.sheet.span(self.add_probabilities(grid, scope), scope.probabilities)
+        self.add_slope_working(grid, scope)
+        return [(probabilities[:, subject], self.slopes(scope, subject)) for subject in range(len(self.subjects))]
 
     @abstractmethod
     def curvatures(self, scope: Scope, subject: int, index_rates: Sequence[Expr]) -> Slopes:

@@ -99,7 +99,9 @@ class OrderedModel(PolytomousModel):
         for cut in range(len(self.levels) - 1) if with_curvature else ():  # every number's effect reads these
             gap = cell_by_cell(self._gap(scope, cut))
             f = grid.add(f"Slope at cut {cut + 1}", self.link.density(gap), NUMBER, scope[f"f {cut}"], "f(cut − z)")
-            grid.add(f"Bend at cut {cut + 1}", f.each * self.link.decay(gap), NUMBER, scope[f"curvature {cut}"], "−f′")
+            grid.add(
+                f"Curvature at cut {cut + 1}", f.each * self.link.decay(gap), NUMBER, scope[f"curvature {cut}"], "−f′"
+            )
 
     def _gap(self, scope: Scope, cut: int) -> Expr:
         return scope.coefficients[0, self.width + cut] - scope["z"]
@@ -111,6 +113,15 @@ class OrderedModel(PolytomousModel):
 
     def curvatures(self, scope: Scope, subject: int, index_rates: Sequence[Expr]) -> Slopes:
         return self._through_bounds(subject, lambda cut: scope[f"curvature {cut}"] * index_rates[0])
+
+    def averaged(self, grid: Grid, scope: Scope) -> list[tuple[Expr, Slopes]]:
+        curves = [self.link.on_columns(self._gap(scope, cut)) for cut in range(len(self.levels) - 1)]
+        cumulative = [chance for chance, _ in curves if chance]
+        if not cumulative:
+            return super().averaged(grid, scope)
+        self.add_index(grid, scope)
+        chances = [cumulative[0], *(upper - lower for lower, upper in pairwise(cumulative)), 1 - cumulative[-1]]
+        return [(p, self._through_bounds(subject, lambda cut: curves[cut][1])) for subject, p in enumerate(chances)]
 
     def _through_bounds(self, subject: int, slope_at: Callable[[int], Expr]) -> Slopes:
         """Of G(upper) - G(lower), from G's slope at each cut. A bound rises with its cutpoint and falls with z."""

@@ -39,7 +39,7 @@ NAME = "Ranks"
 RANK_UP_TO, EXACT_UP_TO = 500, 5_000  # rows. RANK costs time by their square, and ranking in runs by their power of 1.5
 GROUPS, PLOTTED = 10, 200
 # Both are odd, so that no edge falls on a value that many rows share. SUMIF is slower than FREQUENCY.
-STRETCHES, BINS_IN_EACH, WEIGHTED_BINS_IN_EACH = 99, 51, 21
+INTERVALS, BINS_IN_EACH, WEIGHTED_BINS_IN_EACH = 99, 51, 21
 DIGITS, FAR = 11, 1e9
 NUDGE = 2e-12  # finer than the scores are rounded, and coarser than any program's noise
 TIE_BREAK = 2e-14  # a run's worth of these is under two nudges
@@ -82,7 +82,7 @@ def is_exact(model: Model) -> bool:
 def add_rocs(grid: Grid, model: Model) -> tuple[dict[str, Roc], Grid]:
     """After the scores. Also gives the last table, for others to stand beside."""
     bins = WEIGHTED_BINS_IN_EACH if model.data.frequencies else BINS_IN_EACH
-    count = grid.rows if is_exact(model) else STRETCHES * bins
+    count = grid.rows if is_exact(model) else INTERVALS * bins
     rank = _add_ranks(grid) if is_exact(model) else _add_bins(grid, bins)
     parts = {
         f"{part}: {kind}": (weights, y)
@@ -118,15 +118,15 @@ def _add_ranks(grid: Grid) -> Ref:
         rank = IF(SCORE.each.eq(""), "", RANK(SCORE.each, SCORE))
         return grid.add("Rank", rank, styles.FORMULA, equation="1 is highest")
     grid.sheet.put(
-        5, 1, "RANK is slow on many rows. So each short run is sorted, and all rows are counted into it.", styles.NOTE
+        5, 1, "RANK is slow on many rows. So each short block is sorted, and all rows are counted into it.", styles.NOTE
     )
     runs = grid.runs(math.isqrt(grid.rows) // 2)
     heights = [run.stop - run.start for run in runs]
-    place = grid.add("Place in its run", np.concatenate([np.arange(1, n + 1) for n in heights]), styles.COUNTER)
+    place = grid.add("Place in its block", np.concatenate([np.arange(1, n + 1) for n in heights]), styles.COUNTER)
     # Programs disagree on which of two equal bins takes the count, so ties are parted.
     places = [(run, place[run, :].each) for run in runs]
     steps = [IFERROR(SMALL(SCORE[run, :], k) + k * TIE_BREAK, FAR + k) for run, k in places]
-    steps_up = grid.stack("The run, sorted", steps, NUMBER.showing(ODDS), heights)
+    steps_up = grid.stack("The block, sorted", steps, NUMBER.showing(ODDS), heights)
     gaps = [or_unavailable(FREQUENCY(SCORE, steps_up[run, :])) for run in runs]
     counts = grid.stack("Of all rows, those since the last", gaps, _COUNT, heights)
     total = grid.sheet.put(grid.header_row - 1, grid.column, COUNT(SCORE), styles.EQUATION.showing('"of "#,##0'))
@@ -139,22 +139,21 @@ def _add_ranks(grid: Grid) -> Ref:
 
 
 def _add_bins(grid: Grid, bins: int) -> Ref:
-    """Nearly a rank: the stretch between two percentiles that a row is in, and how far along it."""
-    grid.only_if = SCORE.each.ne("")
-    squashed = grid.add("Squashed", TANH(SCORE.each / 2), NUMBER, equation="tanh(z / 2)").each
-    stretch = grid.add("Stretch", MATCH(squashed, _KNOTS, 1), styles.FORMULA).each
-    start, end = INDEX(_KNOTS, stretch, 1), INDEX(_KNOTS, stretch + 1, 1)
-    along = INT(bins * (squashed - start) / (end - start))
-    ranks = grid.add("Bin", bins * (STRETCHES + 1 - stretch) - along, styles.FORMULA, equation="1 is highest")
+    """Nearly a rank: the interval between two percentiles that a row is in, and how far along it."""
+    grid.only_if, scaled = SCORE.each.ne(""), TANH(SCORE.each / 2)
+    interval = grid.add("Interval", MATCH(scaled, _KNOTS, 1), styles.FORMULA, equation="of tanh(z / 2)").each
+    start, end = INDEX(_KNOTS, interval, 1), INDEX(_KNOTS, interval + 1, 1)
+    along = INT(bins * (scaled - start) / (end - start))
+    ranks = grid.add("Bin", bins * (INTERVALS + 1 - interval) - along, styles.FORMULA, equation="1 is highest")
     grid.only_if = None
     return ranks
 
 
 def _add_knots(grid: Grid) -> Grid:
     """Closer together in the tails, where rare events gather."""
-    table, steps = grid.beside(STRETCHES + 1, "The stretches"), np.linspace(0, 1, STRETCHES + 1)
+    table, steps = grid.beside(INTERVALS + 1, "The intervals"), np.linspace(0, 1, INTERVALS + 1)
     share = table.add("Share", ((1 - np.cos(np.pi * steps)) / 2).round(6), styles.COUNTER.showing(PERCENT)).each
-    nudge = table.add("Nudge, to part ties", (2 * steps - 1) * NUDGE, styles.COUNTER.showing("0.0E+00")).each
+    nudge = table.add("Tie-breaker", (2 * steps - 1) * NUDGE, styles.COUNTER.showing("0.0E+00")).each
     table.figure("Start", TANH(PERCENTILE(SCORE, share) / 2) + nudge, DECIMAL, _KNOTS)
     return table
 

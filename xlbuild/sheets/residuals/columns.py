@@ -43,17 +43,16 @@ def add_residuals(model: Model, grid: Grid) -> None:
 @add_residuals.register
 def _(model: BinaryModel, grid: Grid) -> None:
     grid.only_if = ROW_WEIGHT.each > 0
-    y, complement = names.OUTCOME.each, model.link.complement(MODEL["z"].each)
+    y, q = names.OUTCOME.each, floored(model.link.complement(MODEL["z"].each))
     p = grid.figure("Probability", floored(names.PROBABILITIES.each), "0.00%", equation="p").each
-    q = grid.figure("Its complement", floored(complement), "0.00%", equation="q = 1 − p").each
-    pearson, sign, misfit = (y * q - (1 - y) * p) / SQRT(p * q), 2 * y - 1, _misfit()
+    pearson, sign, misfit = IF(y.eq(1), SQRT(q / p), -SQRT(p / q)), 2 * y - 1, _misfit()
     if model.recipe.trials:
         trials = model.data.rows.columns[model.data.frequencies[-1]].ref
         grid.figure("Times counted", ROW_WEIGHT.each / trials, WHOLE, _FREQUENCY)
         saturated = y * LN(y + y.eq(0)) + (1 - y) * LN(1 - y + y.eq(1))
-        pearson, sign = SQRT(trials) * pearson, IF(y > p, 1, -1)
+        pearson, sign = SQRT(trials) * (y * q - (1 - y) * p) / SQRT(p * q), IF(y > p, 1, -1)
         misfit = ROUND(trials * (misfit + 2 * saturated), 9)  # since the root would magnify the noise of a perfect fit
-    grid.figure("Pearson residual", pearson, DECIMAL, PEARSON_RESIDUALS, "r = (y−p) / √(pq)")
+    grid.figure("Pearson residual", pearson, DECIMAL, PEARSON_RESIDUALS, "r = (y−p) / √(p (1−p))")
     grid.figure("Deviance residual", sign * SQRT(ABS(misfit)), DECIMAL, DEVIANCE_RESIDUALS, "±√(−2 ln P(y))")
     grid.only_if = None
 
