@@ -84,6 +84,7 @@ STATUS = defined("Status")
 AT_MAXIMUM = defined("AtMaximum")
 ALL_CHECKS_PASS = defined("AllChecksPass")
 DATA_CHANGED = defined("DataChanged")
+PYTHON_COEFFICIENTS = Ref("Python's coefficients")
 PRECISION = defined("Precision")
 AGREEMENT = defined("AgreementWithPython")
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from xlbuild.design.blanks import needed_columns
 from xlbuild.design.rows import Rows, Rule, shown
 from xlbuild.design.syntax import Node
-from xlbuild.design.translator import CANNOT_CALCULATE, MISSING, Translator
+from xlbuild.design.translator import MISSING, Translator
 from xlbuild.errors import listed, quoted
-from xlbuild.formula import Expr, Kind, all_of, any_of, ones
-from xlbuild.formula.functions import COUNT, IF, IFERROR, ISNUMBER, OR, SUMPRODUCT
+from xlbuild.formula import Expr, Kind, any_of, ones
+from xlbuild.formula.functions import COUNT, ISNUMBER, OR, SUMPRODUCT
 from xlbuild.reading import Column
 
-OK = "OK"
+OK, NOT_A_NUMBER, UNKNOWN_LEVEL = "OK", "Not a number", "Unknown level"
 LONGEST_LIST = 250  # a column with more levels can only have been compared with a few of them
 
 
@@ -99,24 +99,22 @@ class Inputs:
         numbers = [column.ref for column in numeric if column in self.required]
         tests = [COUNT(*numbers).eq(len(numbers))] if numbers else []
         tests += [self._or_blank(column, ISNUMBER(column.ref)) for column in numeric if column not in self.required]
-        rules += [Rule(test, "Not a number", "the model needs a number.") for test in tests]
+        rules += [Rule(test, NOT_A_NUMBER, "the model needs a number.") for test in tests]
         for column in self.listed:
             known = self._or_blank(column, _is_known(column))
             levels = listed(quoted(shown(column, level)) for level in column.levels)
             complaint = f"the model has not seen that level. It knows {levels}."
-            rules.append(Rule(known, "Unknown level", complaint))
+            rules.append(Rule(known, UNKNOWN_LEVEL, complaint))
         return rules + [rule for each in self.other_rules.values() for rule in each] + list(self.combinations)
 
     @property
-    def check(self) -> Expr:
-        """A row's state in words: OK, or the flag of the first rule that it breaks."""
-        by_flag: dict[str, list[Expr]] = {}
+    def checks(self) -> list[dict[str, list[Expr]]]:
+        """The tests by their flags, in parts: of values that are missing, of levels, and the rest."""
+        parts: list[dict[str, list[Expr]]] = [{}, {}, {}]
         for rule in self.rules:
-            by_flag.setdefault(rule.flag, []).append(rule.holds)
-        state: Expr | str = OK
-        for flag, tests in reversed(by_flag.items()):
-            state = IF(all_of(tests), state, flag)
-        return IFERROR(state, CANNOT_CALCULATE)
+            part = {MISSING: 0, NOT_A_NUMBER: 0, UNKNOWN_LEVEL: 1}.get(rule.flag, 2)
+            parts[part].setdefault(rule.flag, []).append(rule.holds)
+        return [part for part in parts if part]
 
     def _or_blank(self, column: Column, test: Expr) -> Expr:
         return test if column in self.required else OR(column.ref.eq(""), test)

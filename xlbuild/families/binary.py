@@ -7,7 +7,6 @@ from typing import ClassVar
 from xlbuild import names
 from xlbuild.design.outcome import BinaryOutcome
 from xlbuild.errors import LimitError
-from xlbuild.families.algebra import weighted_gram
 from xlbuild.families.links import Link
 from xlbuild.families.model import MODEL, NUMBER, SHARE, Model, Scope, Slopes
 from xlbuild.formula import Expr, Operand, Ref, Text, as_expr
@@ -81,8 +80,12 @@ class BinaryModel(Model):
         grid.add("Diagonal of W", self.weighted(formula, ROW_WEIGHT.each), NUMBER, names.DIAGONAL, equation)
 
     @property
-    def information_matrix(self) -> Expr:
-        return weighted_gram(names.DIAGONAL)
+    def inversion_gap(self) -> Expr:
+        """For v = C u, the sum of w (X v)² is u′ C u. That spares forming X'WX a second time."""
+        variances = self.covariance_kind.inverse_diagonal
+        u = 1 / SQRT(variances + variances.eq(0))
+        v = MMULT(self.covariance_kind.inverse_information, u)
+        return SUMPRODUCT(names.DIAGONAL, MMULT(DESIGN, v) ** 2) / SUMPRODUCT(u, v) - 1
 
     @property
     def magnification(self) -> Expr:

@@ -197,13 +197,13 @@ class Model(Fitted, ABC):
 
     @property
     @abstractmethod
-    def information_matrix(self) -> Expr:
-        """That which Results inverts."""
+    def inversion_gap(self) -> Expr:
+        """It is zero if the inverse information on Results is right."""
 
     @property
     @abstractmethod
     def magnification(self) -> Expr:
-        """How much inverting that magnifies rounding. It grows if an edit makes predictors nearly collinear."""
+        """How much inverting magnifies rounding. It grows if an edit makes predictors nearly collinear."""
 
     @property
     @abstractmethod

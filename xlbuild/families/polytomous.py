@@ -40,8 +40,8 @@ class PolytomousModel(Model):
         return SUMPRODUCT(ROW_WEIGHT, LN(self.is_possible(probability) * probability + ROW_WEIGHT.eq(0)))
 
     @property
-    def information_matrix(self) -> Expr:
-        return names.INFORMATION
+    def inversion_gap(self) -> Expr:
+        return SUMPRODUCT(self.covariance_kind.inverse_information, names.INFORMATION) / names.PARAMETERS - 1
 
     @property
     def magnification(self) -> Expr:

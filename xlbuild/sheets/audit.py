@@ -22,17 +22,17 @@ _TABLES += ["goodness_of_fit", "holdout_rates", "holdout_fit", "variance_inflati
 _FIGURES = (names.COEFFICIENTS, names.VARIANCES, names.STD_ERRORS, names.Z_VALUES, names.P_VALUES, names.IN_SHORT)
 _CLOSE, _VERY_CLOSE = 1e-6, 1e-10  # relative. Another program may have stored the value that is shown
 _PRINTED_ROWS = 60
-_ANYTHING = styles.FORMULA.showing("0.00000E+00")
+_ANYTHING, _WORDS = styles.FORMULA.showing("0.00000E+00"), styles.VERDICT.spilling()
 
 
 def describe(sheet: Sheet, model: Model) -> None:
     purpose = "Cells are worked out again here, to notice any that was moved or typed over. The first such is named."
     heading(sheet, "Audit", purpose)
-    top, form, words = Form(sheet, 5, value_column=2), Form(sheet, 8, value_column=2), styles.VERDICT.spilling()
+    top, form = Form(sheet, 5, value_column=2), Form(sheet, 8, value_column=2)
     if model.variant.editable_data:
-        top.add("What is misplaced on Data", _places(form, model), words, MISPLACED)
+        top.add("What is misplaced on Data", _places(form, model), _WORDS, MISPLACED)
     in_rows, in_figures = _rows(form, model), _figures(form)
-    top.add("What was typed over", IFERROR(in_rows, IFERROR(in_figures, "")), words, TYPED_OVER)
+    top.add("What was typed over", IF(in_rows.eq(""), in_figures, in_rows), _WORDS, TYPED_OVER)
     sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 9), 14)
     sheet.printed = Place(sheet.name, 1, 1, min(sheet.extent.rows, _PRINTED_ROWS), 8)
     show_status(sheet, columns=8)
@@ -62,11 +62,12 @@ def _places(form: Form, model: Model) -> Expr:
     adding = "To add rows, build again with them, or with --spare-rows."
     moved = "Rows or cells of Data were inserted, deleted or moved. Undo that. To leave a row out, set its Keep to 0."
     stray = f"Data has an entry beneath row {last.last_row}, outside the fit. Clear it. {adding}"
-    return IFERROR(IF(AND(in_place), IF(beneath > 0, stray, ""), moved), moved)
+    finding = form.add("What that means", IF(IFERROR(beneath > 0, True), stray, ""), _WORDS)
+    return IF(AND(in_place), finding, moved)
 
 
 def _rows(form: Form, model: Model) -> Expr:
-    """The first fault, or an error if there is none.
+    """The first fault in words.
 
     A row's formulas follow a cell of Data that is cut and pasted. These read whole columns, which stay where they are.
     """
@@ -84,7 +85,7 @@ def _rows(form: Form, model: Model) -> Expr:
     row = grid.stack("First row that does not", rows, styles.FORMULA.showing('0;;"none"'))
     at = MATCH(1, (row > 0) * 1, 0)
     advice = " no longer follows from Data: it was typed over, or a cell of Data was cut or inserted. Undo that."
-    return join(INDEX(letters, at, 1), INDEX(row, at, 1), advice)
+    return form.add("The first", IFERROR(join(INDEX(letters, at, 1), INDEX(row, at, 1), advice), ""), _WORDS)
 
 
 def _cleared(book: Book, model: Model) -> list[tuple[Place, Expr]]:
@@ -100,11 +101,12 @@ def _cleared(book: Book, model: Model) -> list[tuple[Place, Expr]]:
 def _differs(block: Block) -> Expr:
     assert isinstance(block.content, Expr)
     cells = Ref(block.key)
-    return (ABS(cells - over_columns(block.content)) > _VERY_CLOSE * MAX(MAX(cells), -MIN(cells))) * 1
+    allowed = _VERY_CLOSE * MAX(MAX(cells), -MIN(cells))
+    return ((cells - over_columns(block.content)) ** 2 > allowed**2) * 1  # on a column, ABS takes ten times as long
 
 
 def _figures(form: Form) -> Expr:
-    """The first fault, or an error if there is none."""
+    """The first fault in words."""
     book, watched = form.sheet.book, list(_watched(form.sheet.book))
     places = [book.place(ref) for ref in watched]
     addresses = [
@@ -124,7 +126,8 @@ def _figures(form: Form) -> Expr:
     same = grid.add("The same?", is_close, styles.FORMULA)
     form.sheet.highlight(same, same.each.eq(False), styles.WARNING)
     first = INDEX(cells, MATCH(1, same.eq(False) * 1, 0), 1)
-    return join(first, " was typed over. Undo that, or build the workbook again.")
+    finding = join(first, " was typed over. Undo that, or build the workbook again.")
+    return form.add("The first", IFERROR(finding, ""), _WORDS)
 
 
 def _watched(book: Book) -> Iterator[Ref]:

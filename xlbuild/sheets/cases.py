@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from xlbuild.design import OK
 from xlbuild.families.model import Model, Scope
-from xlbuild.formula import Expr, Literal, Ref, substitute
+from xlbuild.formula import Expr, Ref, substitute
 from xlbuild.formula.functions import IF
 from xlbuild.layout import Grid
 from xlbuild.sheets.model import add_design
-from xlbuild.xlsx import styles
+from xlbuild.sheets.row_check import add_row_check, checks_of
 
 
 def case_scope(name: str) -> Scope:
@@ -24,9 +24,8 @@ def add_cases(grid: Grid, model: Model, scope: Scope, cells: Mapping[str, Ref], 
     grid.only_if = scope["check"].each.eq(OK)
     probabilities = add_case_columns(grid, model, scope, inputs)
     grid.only_if = None
-    check = substitute(model.data.case_inputs.check, inputs) if inputs else Literal(OK)
-    grid.sheet.least_widths[grid.column] = 22
-    grid.add("Input check", check if is_empty is None else IF(is_empty, "", check), styles.VERDICT, scope["check"])
+    first, *later = (substitute(check, inputs) for check in checks_of(model.data.case_inputs, grid.rows))
+    add_row_check(grid, "Input check", scope["check"], [IF(is_empty, "", first) if is_empty else first, *later])
     return probabilities
 
 

@@ -36,6 +36,7 @@ NAME = "Curve"
 POINTS = 51
 
 _SCOPE = case_scope("curve")
+_LINE = {"mean": "Its mean", "rate": "The mean of y", "slope": "The slope"}
 
 
 def has_curve(model: Model) -> bool:
@@ -121,7 +122,7 @@ def _add_straight_line(model: Model, form: Form, plot: Grid, along: Ref, reach: 
 
 @_add_straight_line.register
 def _(model: BinaryModel, form: Form, plot: Grid, along: Ref, reach: Expr) -> list[Series]:
-    centre, rate, slope = (INDEX(_SCOPE[each], _SCOPE["position"], 1) for each in ("mean", "rate", "slope"))
+    centre, rate, slope = (_SCOPE[f"chosen {each}"] for each in _LINE)
     line = plot.figure("Straight line of least squares", rate + slope * (along.each - centre), PERCENT)
     form.remark("A straight line through the 0s and 1s is the wrong model, since it does not stay between them.")
     rises = ROUND(slope * reach, 6).ne(0)
@@ -173,7 +174,7 @@ def _add_variables(grid: Grid, numbers: list[Column], model: Model, has_line: bo
         for share in (0.05, 0.95)
     )
     # Outliers would squeeze all the rest into a corner.
-    reach = grid.figure("Reach beyond those", IF(high.each > low.each, high.each - low.each, 1e100), "0.0E+00")
+    reach = grid.figure("The range between", IF(high.each > low.each, high.each - low.each, 1e100), "0.0E+00")
     lowest = [MAX(each.lowest, low[row, 0] - reach[row, 0]) for row, each in enumerate(summaries)]
     highest = [MIN(each.highest, high[row, 0] + reach[row, 0]) for row, each in enumerate(summaries)]
     grid.figures("From", lowest, FITTING, _SCOPE["lowest"])
@@ -184,3 +185,5 @@ def _add_variables(grid: Grid, numbers: list[Column], model: Model, has_line: bo
     form.add(
         "Chosen", IFERROR(MATCH(1, variables.eq(names.CHART_VARIABLE) * 1, 0), 1), styles.FORMULA, _SCOPE["position"]
     )
+    for each, label in _LINE.items() if has_line else ():
+        form.figure(label, INDEX(_SCOPE[each], _SCOPE["position"], 1), FITTING, _SCOPE[f"chosen {each}"])

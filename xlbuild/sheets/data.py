@@ -10,6 +10,7 @@ from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header, show_status
 from xlbuild.layout.formats import raw_format
 from xlbuild.names import DATA_HEADER, HELD_OUT, HOLDOUT_WEIGHT, KEEP, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
 from xlbuild.reading import Column
+from xlbuild.sheets.row_check import add_row_check, checks_of
 from xlbuild.xlsx import Content, Sheet, styles
 
 NAME = "Data"
@@ -43,7 +44,7 @@ def describe(sheet: Sheet, model: Model) -> None:
         for column in data.fit_inputs.columns
     ]
     frequencies = [data.rows.columns[name].ref for name in data.frequencies]
-    check = data.fit_inputs.check
+    check, *later = checks_of(data.fit_inputs, grid.rows)
     if data.held is not None:
         copies = frequencies.pop(0) if model.recipe.weights else Literal(1)
         held = grid.add(
@@ -62,8 +63,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     check = IF(IFERROR(AND(keep.ne(""), OR(keep.eq(0), keep.eq(1))), False), check, "Keep is not 1 or 0")
     if model.has_empty_rows:
         check = IF(COUNTA(sheet.span(inputs).each_row).eq(0), "", check)
-    state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each
-    sheet.least_widths[grid.column - 1] = 22
+    state = add_row_check(grid, "Row check", ROW_CHECK, [check, *later], gap=1 if data.held is None else 2).each
     sheet.highlight(state, AND(state.ne(OK), state.ne("")), styles.WARNING)
 
     def weight(header: str, name: Ref, *share: Expr) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from xlbuild import names
 from xlbuild.estimation.newton import ROUNDING, SMALLEST_MOVE
 from xlbuild.families.model import NUMBER, TRIALS, Derivatives, Model, Scope
-from xlbuild.formula import Expr, Ref, first_of
+from xlbuild.formula import Expr, Literal, Ref, first_of
 from xlbuild.formula.functions import (
     ABS,
     AND,
@@ -31,11 +31,14 @@ from xlbuild.sheets.information import information_format, put_information
 from xlbuild.xlsx import Content, Sheet, Style, styles
 
 NAME = "Newton"
-STEP, HALVE, DONE, STUCK = "Step", "Halve", "Done", "Stuck"
+STEP, HALVE, DONE, STUCK, RESTART = "Step", "Halve", "Done", "Stuck", "Restart"
 QUICK, SHRINKING = 15, 0.1  # trials too few for rounding to hide separation; a move that shows convergence
+
+NEAR = 0.5  # a largest move from which the steps are sure to shrink quickly
 
 _TOLERANCE = defined("NewtonTolerance")
 _ROUNDING = defined("NewtonRounding")
+_START = Ref("Newton's usual start")
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,16 @@ class _Row:
 
 def describe(sheet: Sheet, model: Model) -> None:
     estimate = model.estimate
-    size, count = len(estimate.labels), model.trials + 1 + model.spare_trials
+    size, count = len(estimate.labels), model.trials + 2 + model.spare_trials
     heading(
         sheet,
         "Newton's method",
         "The fit without Solver. Each row tries one set of coefficients and works out a step to better ones.",
         "A step that lowers the log-likelihood is halved. Once the steps are too small to matter, the rows are Done.",
     )
+    if model.variant.editable_data:
+        remark = "After an edit of Data it first tries the estimates as built, and restarts if they prove far off."
+        sheet.put(5, 1, remark, styles.NOTE)
     rows = [_Row.numbered(number) for number in range(count)]
     form = Form(sheet, 6, value_column=3)
     moves = Ref("Newton's moves")
@@ -79,6 +85,11 @@ def describe(sheet: Sheet, model: Model) -> None:
     setting = styles.INPUT.showing(TINY)
     form.add("Tolerance", SMALLEST_MOVE, setting, _TOLERANCE, "Done after a step whose largest move is below this.")
     form.add("Rounding", ROUNDING, setting, _ROUNDING, "A relative fall in the log-likelihood below this is no fall.")
+
+    if model.variant.editable_data:
+        sheet.put(form.row, 1, "The usual start", styles.CAPTION)
+        sheet.put(form.row, 3, estimate.start, styles.RECORD.showing(model.coefficient_format), (1, size), _START)
+        form.row += 1
 
     form.section("The trials")
     grid = form.grid(count, equations=True)
@@ -96,8 +107,8 @@ def describe(sheet: Sheet, model: Model) -> None:
             trials.sheet.least_widths[trials.column] = 3
             trials.column += 1
         derivatives = model.derivatives(scope)
-        step = _step(form, scope, model, derivatives, row.action.eq(STEP))
-        cells = _cells(row, before, model, derivatives.log_likelihood, step)
+        step = _step(form, scope, model, derivatives, row.action.eq(STEP) if before else Literal(True))
+        cells = _cells(row, before, position, model, derivatives.log_likelihood, step)
         column = 2
         for ref, (content, style, width) in zip(vars(row).values(), cells, strict=True):
             sheet.put(grid.header_row + 1 + position, column, content, style, (1, width), ref)
@@ -173,7 +184,7 @@ def _headers(sheet: Sheet, row: int, count: int, size: int) -> None:
 
 
 def _cells(
-    row: _Row, before: _Row | None, model: Model, log_likelihood: Expr, step: Expr
+    row: _Row, before: _Row | None, position: int, model: Model, log_likelihood: Expr, step: Expr
 ) -> list[tuple[Content, Style, int]]:
     is_step = row.action.eq(STEP)
     log_likelihood, step = or_unavailable(log_likelihood), or_unavailable(step)
@@ -182,6 +193,10 @@ def _cells(
     best: Expr = row.log_likelihood
     action: Content = STEP
     share: Content = 1
+    may_restart = model.variant.editable_data and position < 2
+    if not before and may_restart:
+        coefficients = IF(names.DATA_CHANGED, TRANSPOSE(names.PYTHON_COEFFICIENTS), _START)
+        action = IF(AND(names.DATA_CHANGED, NOT(AND(ISNUMBER(row.move), row.move < NEAR))), RESTART, STEP)
     if before:
         coefficients = IFERROR(before.coefficients.each + before.share * before.step.each, before.coefficients.each)
         log_likelihood = IF(before.action.eq(DONE), before.log_likelihood, log_likelihood)
@@ -191,9 +206,12 @@ def _cells(
             (NOT(ISNUMBER(before.move)), STUCK), (before.move < _TOLERANCE, DONE), (no_worse, STEP), otherwise=HALVE
         )
         # Halving goes back along the same step, half as far each time.
-        share = IF(row.action.eq(HALVE), -ABS(before.share) / 2, 1)
+        share = first_of((row.action.eq(HALVE), -ABS(before.share) / 2), (is_step, 1), otherwise=0)
         move = IF(is_step, move, before.move)
-        step = first_of((is_step, step), (row.action.eq(HALVE), before.step), otherwise=0)
+        step = IF(is_step, step, before.step)
+        if may_restart:
+            coefficients = IF(before.action.eq(RESTART), _START.each, coefficients)
+            action = IF(before.action.eq(RESTART), STEP, action)
     size, number = len(model.estimate.labels), styles.FORMULA.showing(model.coefficient_format)
     return [
         (coefficients, number, size),

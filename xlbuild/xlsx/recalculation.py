@@ -14,7 +14,7 @@ from xlbuild.xlsx.book import Book, Role, Sheet
 from xlbuild.xlsx.cells import Cells
 
 STYLE = replace(styles.NOTE, overflow="wrap")
-_PURPOSE = "This cell makes LibreOffice calculate the array formulas on opening."
+_PURPOSE = "For LibreOffice"
 
 
 def trigger_cell(book: Book, style_id: int) -> list[Cells]:

@@ -11,8 +11,8 @@ from xlbuild.layout import Form, heading, or_unavailable, show_status
 from xlbuild.layout.formats import TINY
 from xlbuild.reading import Column
 from xlbuild.sheets.audit import TYPED_OVER
-from xlbuild.sheets.checks.status import HAS_DIGITS, SOLVER_TOLERANCE, add_maximum_test, status_line
-from xlbuild.xlsx import Role, Sheet, styles
+from xlbuild.sheets.checks.status import HAS_DIGITS, SOLVER_TOLERANCE, add_maximum_test, add_status
+from xlbuild.xlsx import Content, Role, Sheet, styles
 
 NAME = "Checks"
 SAME, CLOSE, DIFFERENT = "Same", "Close", "Different"
@@ -22,7 +22,6 @@ ROUNDING = 2e-14  # a hundred times that of one operation
 MOST_MAGNIFIED = 1e13  # beyond it the standard errors may be off by a percent
 
 _MIXER = SQRT(ROW(names.KEEP))
-_PYTHON = Ref("Python's figures")
 _HOLDS = Ref("identities hold")
 _COLUMN_CHANGED = Ref("column changed")
 
@@ -39,10 +38,11 @@ def describe(sheet: Sheet, model: Model) -> None:
 
     _against_python(form, model)
     add_identities(form, model)
-    add_maximum_test(form, model, TRANSPOSE(_PYTHON[1 : 1 + len(model.estimate.labels), :]))
+    add_maximum_test(form, model, TRANSPOSE(names.PYTHON_COEFFICIENTS))
     _fingerprints(form, model)
     sheet.least_widths |= {1: 56, 2: 18, 3: 18, 4: 13, 5: 13, 6: 13}
-    show_status(sheet, columns=6, status=status_line(form, identities_hold))
+    status = add_status(form, identities_hold)
+    show_status(sheet, columns=6, status=status)
 
 
 def add_summary(form: Form) -> Ref:
@@ -73,11 +73,13 @@ def _against_python(form: Form, model: Model) -> None:
     )
     sheet, grid = form.sheet, form.grid(len(labels))
     grid.add("Figure", labels, styles.LABEL)
-    figures = np.concatenate([[estimate.log_likelihood], *(group[1] for group in groups)])
-    python = grid.add("Python", figures, styles.RECORD.showing(FIGURE), _PYTHON).each
+    figures: list[Content] = [estimate.log_likelihood, *(group[1] for group in groups)]
+    heights = [1, size, size, size]
+    python = grid.stack("Python", figures, styles.RECORD.showing(FIGURE), heights).each
+    sheet.span([Ref(sheet.book.leaves(python)[1].key)], names.PYTHON_COEFFICIENTS)
 
     parts = [names.LOG_LIKELIHOOD, *(TRANSPOSE(group[2]) for group in groups)]
-    live = grid.stack("Workbook", parts, styles.FORMULA.showing(FIGURE), heights=[1] + [size] * len(groups)).each
+    live = grid.stack("Workbook", parts, styles.FORMULA.showing(FIGURE), heights).each
     difference = grid.add("Difference", or_unavailable(live - python), styles.FORMULA.showing(TINY)).each
     scales = np.concatenate([[-estimate.log_likelihood], *(group[3] for group in groups)])
     scale = grid.add("Judged against", scales, styles.RECORD.showing(TINY)).each
@@ -89,12 +91,10 @@ def _against_python(form: Form, model: Model) -> None:
 
 def _gaps(model: Model) -> dict[str, Expr]:
     """Each is relative, and zero whatever the data. The first rests on MINVERSE."""
-    weight, z, inverse = names.ROW_WEIGHT, MODEL["z"], model.covariance_kind.inverse_information
+    weight, z = names.ROW_WEIGHT, MODEL["z"]
     indexes = added(SUMPRODUCT(weighted_sums(weight), names.COEFFICIENTS[:, each]) for each in model.equation_groups)
     gaps = {
-        "Covariance times information has the identity's trace": (
-            SUMPRODUCT(inverse, model.information_matrix) / names.PARAMETERS - 1
-        ),
+        "The covariance matrix undoes the information": model.inversion_gap,
         "The indexes by rows add up to those by matrices": (SUMPRODUCT(weight * z) - indexes) / names.OBSERVATIONS,
         "The log-likelihood by rows equals that by matrices": (
             model.derivatives(MODEL).log_likelihood / names.LOG_LIKELIHOOD - 1

@@ -3,6 +3,7 @@
 from functools import singledispatch
 
 from xlbuild import names
+from xlbuild.families.algebra import weighted_gram
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import MODEL, Model
 from xlbuild.formula import Expr
@@ -44,4 +45,4 @@ def _information(model: Model, form: Form) -> tuple[Expr, str]:
 def _(model: BinaryModel, form: Form) -> tuple[Expr, str]:
     if model.has_whole_weight_matrix:
         return MMULT(TRANSPOSE(names.DESIGN), MMULT(names.WEIGHT_MATRIX, names.DESIGN)), "X'WX"
-    return model.information_matrix, "X'WX"
+    return weighted_gram(names.DIAGONAL), "X'WX"
