@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -25,8 +25,9 @@ from xlbuild.sheets.optional import chosen_sheets, left_out_note
 from xlbuild.sheets.results import AFTER_SELECTION
 from xlbuild.workbooks.fitted import describe
 from xlbuild.workbooks.tables import Tables
-from xlbuild.xlsx import Book
+from xlbuild.xlsx import ESTIMATE, RATIO, Book
 from xlbuild.xlsx.destination import drafting, require_replaceable
+from xlbuild.xlsx.number_formats import as_shown
 
 if TYPE_CHECKING:  # each is imported by the function that needs it, so that a fit does not wait for it
     from xlbuild.checking import Findings
@@ -78,6 +79,10 @@ class Fit:
     def tables(self) -> Mapping[str, pd.DataFrame]:
         """The workbook's tables by name, such as "marginal_effects". Each is calculated when it is first read."""
         return Tables(self._fitted)
+
+    def table(self) -> pd.DataFrame:
+        """The estimates as a paper prints them, in text. Export it with to_markdown, to_html or to_latex."""
+        return Tables(self._fitted).for_a_paper()
 
     def predict(self, frame: pd.DataFrame | PathLike) -> pd.Series | pd.DataFrame:
         """For each row of raw values the event's probability, or a column for each of several outcomes.
@@ -141,11 +146,10 @@ class Fit:
         return [fitted.title, f"{fitted.sample}.", *data.notes, *self._notes, *steps, *outcomes, fit]
 
     def _table(self) -> pd.DataFrame:
-        def figure(number: float) -> str:
-            return f"{number:.4f}" if 1e-3 <= abs(number) < 1e6 else f"{number:.3e}"
-
         table = self.coefficients.rename_axis(index=None)
-        shown = table.map(figure, na_action="ignore").fillna("")
+        shown = table.map(as_shown, na_action="ignore", kind=ESTIMATE)
+        if "odds_ratio" in table:
+            shown["odds_ratio"] = table["odds_ratio"].map(partial(as_shown, kind=RATIO), "ignore").fillna("")
         shown["z"] = table["z"].map("{:.2f}".format)
         shown["p_value"] = table["p_value"].map(lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
         return shown

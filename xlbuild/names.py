@@ -7,6 +7,9 @@ def defined(name: str) -> Ref:
     return Ref(name, defined=True)
 
 
+# Guide
+TEN_STEPS, DATA_NOTES = Ref("the ten steps"), Ref("the notes on the data")
+
 # Data
 SOURCE_ROW = Ref("source row")
 IN_SHORT = Ref("the figures at the head of Results")
@@ -49,6 +52,10 @@ VARIANCES = defined("Variances")
 COVARIANCE = defined("Covariance")
 CONFIDENCE_LEVEL = defined("ConfidenceLevel")
 CRITICAL_VALUE = defined("CriticalValue")
+LOWER_LIMITS, UPPER_LIMITS = Ref("lower limits"), Ref("upper limits")
+LOWER_RATIOS, UPPER_RATIOS = Ref("lower limits of the odds ratios"), Ref("upper limits of the odds ratios")
+MCFADDEN, COX_SNELL, NAGELKERKE = defined("McFadden"), defined("CoxSnell"), defined("Nagelkerke")
+INFLATION_FACTORS = Ref("inflation factors")
 MARGINAL_EFFECTS = defined("MarginalEffects")
 AIC, BIC = defined("Akaike"), defined("Schwarz")  # AIC and BIC are also the letters of columns
 PARAMETERS = Ref("count of coefficients")

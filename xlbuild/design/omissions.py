@@ -51,13 +51,11 @@ def compare_outcomes(outcome: Outcome, kept: Floats, dropped: Floats, columns: S
     """From the counts of each level among the rows kept and those left out."""
     if not dropped.any():
         return []
-    table = np.array([kept, dropped])
     inside, outside, overall = (counts / counts.sum() for counts in (kept, dropped, kept + dropped))
     level = max(outcome.modelled, key=lambda level: abs(inside[level] - outside[level]))
     event = outcome.event_of(level)
     notes = [f"The rate of {event} is {inside[level]:.1%} in the rows kept and {outside[level]:.1%} in those left out."]
-    expected = np.outer(table.sum(axis=1), overall)
-    if chdtrc(len(kept) - 1, ((table - expected) ** 2 / expected).sum()) < 0.05:
+    if rates_differ(kept, dropped):
         notes.append(
             f"The two differ: leaving those rows out moves the rate from {overall[level]:.1%} to {inside[level]:.1%}, "
             "so the model may mislead about cases with blanks."
@@ -67,6 +65,15 @@ def compare_outcomes(outcome: Outcome, kept: Floats, dropped: Floats, columns: S
             swaps = listed(f"{_keeping_term(column)} for {spelled(column.name)}" for column in worst)
             notes.append(f"To keep such rows, give blanks a level of their own: write {swaps}.")
     return notes
+
+
+def rates_differ(kept: Floats, dropped: Floats) -> bool:
+    """By Pearson's chi-square."""
+    if not dropped.any():
+        return False
+    table = np.array([kept, dropped])
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    return bool(chdtrc(len(kept) - 1, ((table - expected) ** 2 / expected).sum()) < 0.05)
 
 
 def _keeping_term(column: Column) -> str:

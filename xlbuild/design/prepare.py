@@ -13,7 +13,7 @@ from xlbuild.design.holdout import held_out, holdout_note, unscorable_notes
 from xlbuild.design.inputs import Inputs
 from xlbuild.design.labels import Labels
 from xlbuild.design.merges import Merges, read_merges
-from xlbuild.design.omissions import compare_outcomes, usable_rows
+from xlbuild.design.omissions import compare_outcomes, rates_differ, usable_rows
 from xlbuild.design.outcome import Outcome, count_rule
 from xlbuild.design.predictors import Variable, variables_of
 from xlbuild.design.prepared_data import PreparedData, predictors_for, weights_in_fit
@@ -93,17 +93,19 @@ def _prepared(request: Request, table: Table, kind: type[Outcome]) -> PreparedDa
     outcome = replace(outcome, name=labels.of(request.left.text, outcome.name))
     labels.require_all_used()
     inputs = Inputs.of(rows, factors, translator)
+    differ = False
     if not usable.all():
         dropped = wanted.taking(~usable)
         dropped = dropped.taking(outcome_inputs.bound(dropped).keeping(outcome_inputs.rules))
         inside, outside = (outcome.counts(part, part.product(frequencies)) for part in (rows, dropped))
         omissions += compare_outcomes(outcome, inside, outside, [wanted.columns[c.name] for c in inputs.required])
+        differ = rates_differ(inside, outside)
     notes += [*omissions, *on_holdout, *translator.notes.values()]
     shown = None
     if request.identifier:
         shown = table.columns[request.identifier].taking(np.isin(np.arange(len(kept)), positions))
     return PreparedData(
-        recipe, table, rows, shown, outcome, predictors, frequencies, held, outcome_inputs, inputs, notes
+        recipe, table, rows, shown, outcome, predictors, frequencies, held, outcome_inputs, inputs, notes, differ
     )
 
 

@@ -35,6 +35,7 @@ class PreparedData:
     outcome_inputs: Inputs
     case_inputs: Inputs  # what a new case needs
     notes: list[str]  # on all that was left out or learnt
+    omissions_differ: bool = False  # the rows left out for blanks have other outcomes than the rest
     repeats: Sequence[Repeat] = ()  # the dummies that are not among the predictors
 
     @cached_property

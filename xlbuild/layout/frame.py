@@ -1,9 +1,11 @@
 """What the sheets have in common: their heading, the status line, and what stands in for a figure."""
 
+from collections.abc import Collection
+
 from xlbuild.formula import Expr, Text, join
 from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT
 from xlbuild.names import ALL_CHECKS_PASS, STATUS
-from xlbuild.xlsx import Role, Sheet, styles
+from xlbuild.xlsx import Book, Role, Sheet, styles
 
 HEADER_ROW = 9  # on Data, Model and Weights alike, so that an observation has one row number
 STATUS_ROW = 2
@@ -54,3 +56,10 @@ def verdict(words: Expr) -> Expr:
 
 def in_percent(share: Expr) -> Expr:
     return join(FIXED(100 * share, 1), "%")
+
+
+def colour_tabs(book: Book, to_read: Collection[str], to_change: Collection[str]) -> None:
+    """All other sheets are working."""
+    colours = dict.fromkeys(to_read, styles.TO_READ) | dict.fromkeys(to_change, styles.TO_CHANGE)
+    for name, sheet in book.sheets.items():
+        sheet.tab_colour = colours.get(name, styles.WORKING)

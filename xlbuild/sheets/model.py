@@ -12,7 +12,7 @@ from xlbuild.formula.functions import ABS, IF, NORMSDIST, ROW, SQRT, SUM, TRANSP
 from xlbuild.layout import HEADER_ROW, Grid, put_header, repeat_header, show_status
 from xlbuild.layout.formats import DECIMAL, P_VALUE, format_for
 from xlbuild.sheets import switches
-from xlbuild.xlsx import Content, Role, Sheet, Style, styles
+from xlbuild.xlsx import ESTIMATE, Content, Role, Sheet, Style, styles
 
 NAME = "Model"
 FIRST_COLUMN, STATUS_ROW = 3, 7
@@ -31,7 +31,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     column = add_likelihood(grid, model, *model.row_likelihood())
     _source(sheet, column, model)
     _coefficients(sheet, model)
-    add_tests(sheet, model, 4)
+    add_tests(sheet, model, 4, ESTIMATE)
     if model.has_empty_rows:  # MMULT needs their zeros, so they are only hidden
         sheet.highlight(sheet.area(HEADER_ROW + 1, 1, grid.rows, grid.column - 1), number.each.eq(""), styles.HIDDEN)
     sheet.least_widths |= {1: 8, 2: 13} | dict.fromkeys(range(FIRST_COLUMN, grid.column), 12)
@@ -94,7 +94,7 @@ def add_term_names(sheet: Sheet, model: Model) -> None:
     sheet.span([put_header(sheet, 1, FIRST_COLUMN, labels, (5, len(labels)))], names.TERM_NAMES)
 
 
-def add_tests(sheet: Sheet, model: Model, row: int) -> None:
+def add_tests(sheet: Sheet, model: Model, row: int, error_format: str) -> None:
     """Three lines, from this row."""
 
     def line(offset: int, label: str, formula: Expr, number_format: str, name: Ref, on: Ref) -> Ref:
@@ -102,7 +102,7 @@ def add_tests(sheet: Sheet, model: Model, row: int) -> None:
         return add_line(sheet, model, row + offset, label, content, styles.FORMULA.showing(number_format), name)
 
     on, errors = switches.IN_USE, SQRT(TRANSPOSE(names.VARIANCES))
-    se = line(0, "Standard error", errors, model.coefficient_format, names.STD_ERRORS, on)
+    se = line(0, "Standard error", errors, error_format, names.STD_ERRORS, on)
     z = line(1, "z statistic", names.COEFFICIENTS.each / se, "0.00", names.Z_VALUES, on.each)
     line(2, "p-value", 2 * NORMSDIST(-ABS(z)), P_VALUE, names.P_VALUES, on.each)
 
@@ -119,7 +119,7 @@ def _if_on(model: Model, formula: Expr, otherwise: float | str, on: Ref) -> Expr
 
 def _coefficients(sheet: Sheet, model: Model) -> None:
     add_term_names(sheet, model)
-    typed, shown = (style.showing(model.coefficient_format) for style in (styles.INPUT, styles.KEY_RESULT))
+    typed, shown = (style.showing(ESTIMATE) for style in (styles.INPUT, styles.KEY_RESULT))
     solver = add_line(sheet, model, 2, "Solver's coefficients", model.estimate.coefficients, typed, names.SOLVER_CELLS)
     in_use = IF(names.COEFFICIENT_SOURCE.eq("Newton"), names.NEWTON_COEFFICIENTS.each, solver)
     in_use = _if_on(model, in_use, 0, switches.IN_USE.each)

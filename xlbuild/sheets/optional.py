@@ -10,7 +10,7 @@ from xlbuild.recipe import Recipe
 PER_ROW = ("Margins", "Validation", "Residuals")
 DEFAULT = (*PER_ROW, "Describe")
 OPTIONAL = (*DEFAULT, "Scorecard")
-ALWAYS = ("Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict", "Checks")
+ALWAYS = ("Summary", "Table", "Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict", "Checks")
 HEAVIEST = 10_000_000  # cells, above which the default leaves out the sheets that have a formula for every row
 
 

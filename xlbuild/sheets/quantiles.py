@@ -10,7 +10,7 @@ from xlbuild.formula.functions import COUNT, IF, INT, MAX, MIN, PERCENTILE, SMAL
 from xlbuild.layout import HEADER_ROW, Form, Grid, heading, show_status
 from xlbuild.names import HOLDOUT_WEIGHT, ROW_WEIGHT
 from xlbuild.reading import Column
-from xlbuild.xlsx import Book, styles
+from xlbuild.xlsx import FITTING, Book, styles
 
 QUANTILES = "Quantiles"
 _FIRST_LIST = 28  # a column clear of the search, however many rows there are
@@ -88,7 +88,7 @@ class Summary:
             reached = SMALL(numbers, MIN(skipped + step, COUNT(numbers)))
             is_short = SUMPRODUCT(self.part * (numbers <= reached)) < place
             skipped = grid.figure(f"Try {step:,} more", skipped + step * is_short, "#,##0").each
-        value = grid.figure("Value", SMALL(numbers, skipped + 1), styles.FITTING)
+        value = grid.figure("Value", SMALL(numbers, skipped + 1), FITTING)
         sheet.least_widths |= dict.fromkeys(range(1, 15), 11)
         sheet.printed = Place(sheet.name, 1, 1, grid.end, max(grid.column - 1, 14))
         return [

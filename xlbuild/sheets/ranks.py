@@ -51,8 +51,11 @@ _KNOTS = Ref("knots")
 class Roc(NamedTuple):
     area: Expr
     largest_gap: Expr
-    false_alarms: Ref
-    hits: Ref
+
+
+def curve_of(part: str) -> tuple[Ref, Ref]:
+    """The points of a part's ROC curve."""
+    return Ref(f"ROC, {part}: x"), Ref(f"ROC, {part}: y")
 
 
 def add_scores(grid: Grid, model: Model) -> None:
@@ -168,13 +171,12 @@ def _add_curves(
     rocs = {}
     for number, part in enumerate(parts):
         (events, others), (hits, alarms) = columns[2 * number : 2 * number + 2], totals[2 * number : 2 * number + 2]
-        x, y = (
-            plot.figure(
-                f"{part}: {header}", IF(rank > 0, INDEX(so_far, rank, 1), 0) / so_far[table.rows - 1, 0], PERCENT
-            )
-            for header, so_far in [("1 − specificity", alarms), ("sensitivity", hits)]
-        )
+        for header, so_far, name in zip(
+            ["1 − specificity", "sensitivity"], [alarms, hits], curve_of(part), strict=True
+        ):
+            share = IF(rank > 0, INDEX(so_far, rank, 1), 0) / so_far[table.rows - 1, 0]
+            plot.figure(f"{part}: {header}", share, PERCENT, name)
         # Each other row is outranked by the events above it, and by half of those that it ties with.
         area = SUMPRODUCT(others, hits - events / 2) / SUM(events) / SUM(others)
-        rocs[part] = Roc(area, MAX(ABS(hits / SUM(events) - alarms / SUM(others))), x, y)
+        rocs[part] = Roc(area, MAX(ABS(hits / SUM(events) - alarms / SUM(others))))
     return rocs, plot

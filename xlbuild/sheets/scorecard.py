@@ -10,7 +10,7 @@ from xlbuild.layout.formats import DECIMAL, PERCENT
 from xlbuild.names import defined
 from xlbuild.sheets.cases import CASES
 from xlbuild.sheets.describe.categories import add_counts, categories
-from xlbuild.xlsx import Between, Sheet, styles
+from xlbuild.xlsx import ESTIMATE, Between, Sheet, styles
 
 NAME = "Scorecard"
 POINTS, PRINTED_ROWS = "#,##0.0", 30
@@ -81,11 +81,8 @@ def _terms(form: Form, model: Model) -> None:
     )
     grid = form.grid(len(model.estimate.labels), equations=True, table="points")
     grid.add("Term", TRANSPOSE(names.TERM_NAMES), styles.LABEL)
-    number = model.coefficient_format
-    b = grid.add("Coefficient", TRANSPOSE(names.COEFFICIENTS), styles.FORMULA.showing(number), equation="b")
-    grid.figure(
-        "Points per unit", -FACTOR * b.each, number[:-2] if "E" not in number else number, TERM_POINTS, "−factor × b"
-    )
+    b = grid.add("Coefficient", TRANSPOSE(names.COEFFICIENTS), styles.FORMULA.showing(ESTIMATE), equation="b")
+    grid.figure("Points per unit", -FACTOR * b.each, ESTIMATE, TERM_POINTS, "−factor × b")
 
 
 def _levels(form: Form, model: Model) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Collection
 from xlbuild.errors import LimitError
 from xlbuild.families.model import Model
 from xlbuild.formula import SHEET_ROWS
+from xlbuild.layout.frame import colour_tabs
 from xlbuild.sheets import (
     audit,
     checks,
     curve,
     data,
+    findings,
     guide,
     margins,
     newton,
@@ -18,6 +20,8 @@ from xlbuild.sheets import (
     residuals,
     results,
     scorecard,
+    summary,
+    table,
     validation,
     weights,
 )
@@ -28,7 +32,10 @@ from xlbuild.sheets.quantiles import QUANTILES
 from xlbuild.xlsx import Book
 from xlbuild.xlsx.limits import SHEET_CELLS
 
-_OWN = (model_sheet, weights, results, newton, predict, describe_sheet, validation, residuals, scorecard, checks, audit)
+_OPTIONAL = (describe_sheet, validation, residuals, scorecard)
+_OWN = (model_sheet, weights, results, table, newton, predict, *_OPTIONAL, checks, audit)
+_TO_READ = [module.NAME for module in (summary, guide, table, results, *_OPTIONAL)]
+_TO_CHANGE = [predict.NAME, data.NAME, model_sheet.NAME]
 
 
 def describe(model: Model) -> Book:
@@ -47,19 +54,23 @@ def describe(model: Model) -> Book:
 
 
 def describe_with(model: Model, chosen: Collection[str]) -> Book:
-    book = Book(model.title, [guide.NAME, data.NAME, *sheet_names(model, chosen)])
+    own = [summary.NAME, guide.NAME, data.NAME, *sheet_names(model, chosen)]
+    book = Book(model.title, [name for name in dict.fromkeys([*_TO_READ, *_TO_CHANGE, *own]) if name in own])
     data.describe(book.sheets[data.NAME], model)
     add_model(book, model)
-    # Formulas may refer to blocks not yet placed, but words quote addresses: so the Guide comes last.
+    # Formulas may refer to blocks not yet placed, but words quote addresses: so these come last.
+    summary.describe(book.sheets[summary.NAME], model)
+    findings.close(book.sheets[findings.NAME])
     guide.describe(book.sheets[guide.NAME], model)
     book.drop_empty_sheets()
+    colour_tabs(book, _TO_READ, _TO_CHANGE)
     return book
 
 
 def sheet_names(model: Model, chosen: Collection[str]) -> list[str]:
     """Of the sheets that are one model's own. Some of the working ones may stay empty."""
-    names = [*(module.NAME for module in _OWN), curve.NAME, margins.NAME, ranks.NAME, QUANTILES, *model.working_sheets]
-    return [name for name in names if name in chosen or name not in OPTIONAL]
+    working = [findings.NAME, curve.NAME, margins.NAME, ranks.NAME, QUANTILES, *model.working_sheets]
+    return [name for name in [*(module.NAME for module in _OWN), *working] if name in chosen or name not in OPTIONAL]
 
 
 def add_model(book: Book, model: Model) -> None:
@@ -69,6 +80,6 @@ def add_model(book: Book, model: Model) -> None:
 
 
 def _weight(book: Book, rows: int) -> float:
-    """In cells. Each of Margins' averages runs down all the rows, at about a quarter of a column's cost."""
-    sheet = book.sheets.get(margins.NAME)
-    return book.size + (len(sheet.blocks) * rows / 4 if sheet else 0)
+    """In cells. Each of Margins' array formulas runs down all the rows, at about the cost of a column."""
+    blocks = book.sheets[margins.NAME].blocks if margins.NAME in book.sheets else []
+    return book.size + rows * sum(book.is_array(block) for block in blocks if block.reads)

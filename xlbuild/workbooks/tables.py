@@ -12,6 +12,7 @@ from xlbuild.formula import Kind, Values
 from xlbuild.layout import UNAVAILABLE
 from xlbuild.sheets.optional import available_sheets
 from xlbuild.workbooks.fitted import describe_with
+from xlbuild.workbooks.paper_table import paper_table
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -35,6 +36,9 @@ class Tables(Mapping[str, pd.DataFrame]):
     def __repr__(self) -> str:
         return f"Tables: {', '.join(self)}"
 
+    def for_a_paper(self) -> pd.DataFrame:
+        return paper_table(self._book, self._known)
+
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._book.tables:
             raise KeyError(f"This model has no table {name!r}. {suggestion(name, self)}")
@@ -45,14 +49,14 @@ class Tables(Mapping[str, pd.DataFrame]):
             for top, body in parts
             for offset, header in enumerate(known[top.key].tolist())
         ]
-        table = pd.concat(columns, axis="columns")
+        frame = pd.concat(columns, axis="columns")
         top, body = (self._book.place(ref) for ref in parts[0])
         if top.row == body.row:  # labelled cells, one beneath another
-            return table.T.set_axis(["Value"], axis="columns")
+            return frame.T.set_axis(["Value"], axis="columns")
         if columns[0].name == "No." and name.startswith("prediction"):  # without the rows left empty for new cases
-            return table.iloc[: self._cases].set_index("No.")
-        table = table.drop(columns="No.") if columns[0].name == "No." else table
-        return table.set_index(["Predictor", "Level"] if "Level" in table.columns[:2] else table.columns[0])
+            return frame.iloc[: self._cases].set_index("No.")
+        frame = frame.drop(columns="No.") if columns[0].name == "No." else frame
+        return frame.set_index(["Predictor", "Level"] if "Level" in frame.columns[:2] else frame.columns[0])
 
 
 def _plain(cells: Values) -> np.ndarray:

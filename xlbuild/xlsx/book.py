@@ -56,6 +56,7 @@ class Block:
     style: Style
     role: Role = Role.FIGURE
     part_of: Ref | None = None  # the range that it helps to fill, or the column that a note is on
+    odd_formats: Mapping[tuple[int, ...], str] = field(default_factory=dict)  # of single cells, by their offsets
 
     @property
     def reads(self) -> list[Ref]:
@@ -75,7 +76,8 @@ class Series(NamedTuple):
     name: str | Ref
     x: Ref
     y: Ref
-    look: Literal["bars", "line", "dashes", "points"] = "bars"
+    look: Literal["bars", "line", "dashes", "points", "label"] = "bars"  # a label is the name, left of its one point
+    whiskers: tuple[Ref, Ref] | None = None  # how far they reach from each point, to the left and to the right
 
 
 class Axis(NamedTuple):
@@ -83,6 +85,8 @@ class Axis(NamedTuple):
     number_format: str = "General"
     lowest: float | None = None
     highest: float | None = None
+    log_base: int | None = None
+    crossed_at: float | None = None  # by the other axis
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,9 @@ class Chart:
     row: int = 1
     left: float = 0  # in characters, as a column is measured
     width: float = 64
+    down: float = 0  # from the top of that row, in points
+    height: float = 255
+    margin: float = 0  # the share of the width that is kept for labels, on the left
 
 
 @dataclass
@@ -106,6 +113,8 @@ class Sheet:
     least_widths: dict[int, float] = field(default_factory=dict)
     heights: dict[int, float] = field(default_factory=dict)
     printed: Place | None = None
+    is_one_page: bool = False
+    tab_colour: str | None = None
     selected: tuple[int, int] | None = None
     repeated_row: int | None = None  # on every printed page
     highlights: list[tuple[Ref, Expr, Highlight]] = field(default_factory=list)
@@ -168,7 +177,17 @@ class Sheet:
         self.links.append((cell, self.book.own(target)))
 
     def draw(self, chart: Chart) -> None:
-        series = [each._replace(x=self.book.own(each.x), y=self.book.own(each.y)) for each in chart.series]
+        own = self.book.own
+        series = [
+            Series(
+                own(name) if isinstance(name, Ref) else name,
+                own(x),
+                own(y),
+                look,
+                whiskers and (own(whiskers[0]), own(whiskers[1])),
+            )
+            for name, x, y, look, whiskers in chart.series
+        ]
         self.charts.append(replace(chart, series=series))
 
     @property

@@ -6,7 +6,7 @@ numbers and one to fill them in.
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from itertools import pairwise
@@ -34,6 +34,7 @@ class Cells:
     style_id: int
     formula: str | None = None
     is_array: bool = False
+    odd_styles: Mapping[tuple[int, ...], int] = field(default_factory=dict)  # of single cells, by their offsets
 
     @cached_property
     def is_shared(self) -> bool:
@@ -56,6 +57,7 @@ def sheet_data(blocks: list[Cells], heights: Mapping[int, float]) -> Iterator[tu
     """Pieces of XML, each with the number of cells in it."""
     edges = {row for b in blocks for row in (b.place.row, b.place.row + 1, b.place.last_row + 1)}
     edges |= {edge for row in heights for edge in (row, row + 1)}
+    edges |= {b.place.row + at[0] + after for b in blocks for at in b.odd_styles for after in (0, 1)}
     # Shared formulas are numbered from 0 in reading order, as Excel numbers them.
     in_order = sorted(blocks, key=lambda block: (not block.is_shared, block.place.row, block.place.column))
     left_to_right = sorted(enumerate(in_order), key=lambda pair: pair[1].place.column)
@@ -80,13 +82,14 @@ class _Column(NamedTuple):
 
     block: Cells
     offset: int
+    style_id: int
     formula: bytes
     all_numbers: bool
 
     @property
     def template(self) -> bytes:
         letters = get_column_letter(self.block.place.column + self.offset).encode()
-        start = b'<c r="%b%b" s="%d"' % (letters, _ROW, self.block.style_id)
+        start = b'<c r="%b%b" s="%d"' % (letters, _ROW, self.style_id)
         if self.all_numbers:
             return start + b">" + self.formula.replace(b"%", b"%%") + b"<v>%b</v></c>"
         return start + b"%b</c>"
@@ -122,10 +125,11 @@ def _columns(block: Cells, index: int, top: int, end: int) -> list[_Column]:
     band = block.values[top - block.place.row : end - block.place.row]
     is_odd = np.isnan(band.numbers) if band.is_all_numbers else np.isnan(band.numbers) | (band.kinds != Kind.NUMBER)
     odd_columns = np.logical_or.reduce(is_odd).tolist()
-    return [
-        _Column(block, offset, _formula_element(block, index, top, offset), not odd)
-        for offset, odd in enumerate(odd_columns)
-    ]
+    columns = []
+    for offset, odd in enumerate(odd_columns):
+        style_id = block.odd_styles.get((top - block.place.row, offset), block.style_id)
+        columns.append(_Column(block, offset, style_id, _formula_element(block, index, top, offset), not odd))
+    return columns
 
 
 def _formula_element(block: Cells, index: int, top: int, offset: int) -> bytes:

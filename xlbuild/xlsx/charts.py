@@ -9,6 +9,9 @@ from typing import Any
 from openpyxl import chart as drawn
 from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, NumRef, NumVal, StrData, StrRef, StrVal
 from openpyxl.chart.data_source import NumFmt as NumberFormat
+from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.series import Series as DrawnSeries
 from openpyxl.chart.series import SeriesLabel
 from openpyxl.chart.shapes import GraphicalProperties
@@ -25,10 +28,10 @@ from xlbuild.xlsx.book import Axis, Chart, Series
 ROWS = 17
 _STAND_IN = re.compile(rb'<pt idx="(\d+)"(?: ?/>|>.*?</pt>)')
 _SLANTED = -45 * 60_000
-_EMU_PER_CHARACTER, _EMU_PER_POINT, _PLAIN_COLUMN = 66_675, 12_700, 8.43
+_EMU_PER_CHARACTER, _EMU_PER_POINT, _PLAIN_COLUMN, _PLAIN_ROW = 66_675, 12_700, 8.43, 15
 
 
-def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float]) -> Any:
+def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float], heights: Mapping[int, float]) -> Any:
     has_bars = chart.series[0].look == "bars"
     figure: Any = drawn.BarChart() if has_bars else drawn.ScatterChart(scatterStyle="lineMarker")
     colours = iter(styles.SERIES * len(chart.series))
@@ -44,12 +47,23 @@ def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float]) -> A
         figure.gapWidth, figure.overlap = 20 if bars > 8 else 80, 100 if chart.overlaid else 0
         if bars > 8:
             figure.x_axis.txPr.bodyPr.rot, figure.x_axis.tickLblSkip = _SLANTED, math.ceil(bars / 20)
-    if len(chart.series) > 1 or isinstance(chart.series[0].name, Ref):
+    figure.y_axis.crosses, figure.y_axis.crossesAt = (None, chart.x.crossed_at) if chart.margin else ("autoZero", None)
+    if chart.margin:
+        figure.y_axis.majorGridlines, figure.y_axis.title, figure.legend = None, None, None
+        inner = ManualLayout("inner", "edge", "edge", x=chart.margin, y=0.12, w=0.96 - chart.margin, h=0.69)
+        figure.layout = Layout(inner)
+    elif len(chart.series) > 1 or isinstance(chart.series[0].name, Ref):
         figure.legend.position, figure.legend.overlay, figure.legend.txPr = "b", False, _lettering(9)
     else:
         figure.legend = None
     figure.graphical_properties = GraphicalProperties(solidFill=styles.WHITE, ln=_line(styles.RULE))
-    corners = _marker(chart.row, chart.left, widths), _marker(chart.row + ROWS, chart.left + chart.width, widths)
+    corners = []
+    for across, down in [(chart.left, chart.down), (chart.left + chart.width, chart.down + chart.height)]:
+        column, characters = _reached(1, across, widths, _PLAIN_COLUMN)
+        row, points = _reached(chart.row, down, heights, _PLAIN_ROW)
+        corners.append(
+            AnchorMarker(column - 1, round(characters * _EMU_PER_CHARACTER), row - 1, round(points * _EMU_PER_POINT))
+        )
     figure.anchor = TwoCellAnchor("oneCell", *corners)
     return figure
 
@@ -90,7 +104,18 @@ def _series(series: Series, number: int, colour: str, cells: StoredValues) -> Dr
         made.spPr = GraphicalProperties(solidFill=colour, ln=LineProperties(noFill=True))
         return made
     made.xVal, made.yVal, made.smooth = AxDataSource(cells.numbers(series.x)), heights, False
-    if series.look == "points":
+    if series.whiskers:
+        minus, plus = (NumDataSource(cells.numbers(each)) for each in series.whiskers)
+        made.errBars = ErrorBars(
+            "x", "both", "cust", True, plus, minus, spPr=GraphicalProperties(ln=_line(colour, 1.5))
+        )
+    if series.look == "label":
+        made.marker, made.spPr = drawn.marker.Marker("none"), GraphicalProperties(ln=LineProperties(noFill=True))
+        lettering = _lettering(9)
+        lettering.bodyPr.wrap = "none"
+        hidden = dict.fromkeys(["showLegendKey", "showVal", "showCatName", "showPercent", "showBubbleSize"], False)
+        made.dLbls = DataLabelList(txPr=lettering, dLblPos="l", showSerName=True, **hidden)
+    elif series.look == "points":
         made.marker = drawn.marker.Marker("circle", 7, GraphicalProperties(solidFill=colour, ln=_line(colour)))
         made.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
     else:
@@ -105,6 +130,8 @@ def _set_up_axis(drawn_axis: Any, axis: Axis, side: str) -> None:
     drawn_axis.title, drawn_axis.txPr = _title(axis.title, 10), _lettering(9)
     drawn_axis.numFmt, drawn_axis.majorTickMark = NumberFormat(axis.number_format, sourceLinked=False), "none"
     drawn_axis.scaling.min, drawn_axis.scaling.max = axis.lowest, axis.highest
+    if axis.log_base:
+        drawn_axis.scaling.logBase = drawn_axis.majorUnit = axis.log_base
     drawn_axis.spPr = GraphicalProperties(ln=_line(styles.GREY))
     drawn_axis.majorGridlines = drawn.axis.ChartLines(GraphicalProperties(ln=_line(styles.RULE)))
 
@@ -131,8 +158,8 @@ def printable(text: str) -> str:
     return "".join(filter(str.isprintable, text))
 
 
-def _marker(row: int, characters: float, widths: Mapping[int, float]) -> AnchorMarker:
-    column = 1
-    while characters >= (width := widths.get(column, _PLAIN_COLUMN)):
-        characters, column = characters - width, column + 1
-    return AnchorMarker(column - 1, round(characters * _EMU_PER_CHARACTER), row - 1, 0)
+def _reached(first: int, distance: float, sizes: Mapping[int, float], plain: float) -> tuple[int, float]:
+    """The row or column that lies so far from the start of the first, and how far into it."""
+    while distance >= sizes.get(first, plain):
+        first, distance = first + 1, distance - sizes.get(first, plain)
+    return first, distance

@@ -23,6 +23,7 @@ def set_up_sheet(worksheet: Worksheet, sheet: Sheet, widths: Mapping[int, float]
     places, list_names = sheet.book.places, sheet.book.list_names
     _set_widths(worksheet, widths)
     worksheet.sheet_view.showGridLines = False
+    worksheet.sheet_properties.tabColor = f"FF{sheet.tab_colour}" if sheet.tab_colour else None
     worksheet.freeze_panes = Place(sheet.name, sheet.frozen[0] + 1, sheet.frozen[1] + 1).address()
     for selection in worksheet.sheet_view.selection if sheet.selected else ():
         selection.activeCell = selection.sqref = Place(sheet.name, *sheet.selected or (1, 1)).address()
@@ -54,8 +55,8 @@ def _set_widths(worksheet: Worksheet, widths: Mapping[int, float]) -> None:
 def _set_up_printing(worksheet: Worksheet, sheet: Sheet, width: float) -> None:
     worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     is_upright = width <= WIDEST_UPRIGHT or sheet.charts  # a short page would cut a chart in two
-    worksheet.page_setup.orientation = "portrait" if is_upright else "landscape"
-    worksheet.page_setup.fitToWidth, worksheet.page_setup.fitToHeight = 1, 0
+    worksheet.page_setup.orientation = "portrait" if is_upright and not sheet.is_one_page else "landscape"
+    worksheet.page_setup.fitToWidth, worksheet.page_setup.fitToHeight = 1, int(sheet.is_one_page)
     worksheet.page_margins = PageMargins(left=0.5, right=0.5, top=0.5, bottom=0.5)
     if sheet.printed:
         worksheet.print_area = sheet.printed.address()

@@ -26,7 +26,8 @@ from xlbuild.xlsx import charts, checksum, limits, recalculation
 from xlbuild.xlsx.book import Block, Book, Role
 from xlbuild.xlsx.cells import Cells, sheet_data
 from xlbuild.xlsx.layout import set_up_sheet
-from xlbuild.xlsx.sizes import column_widths, fit_formats, row_heights
+from xlbuild.xlsx.number_formats import fit_formats
+from xlbuild.xlsx.sizes import column_widths, row_heights
 from xlbuild.xlsx.solver import solver_names
 from xlbuild.xlsx.styles import Style, font
 
@@ -52,13 +53,14 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
     for number, sheet in enumerate(book.sheets.values(), start=1):
         fit_formats(sheet, values)
         widths = column_widths(sheet, values)
+        heights = row_heights(sheet, values, widths)
         set_up_sheet(workbook[sheet.name], sheet, widths)
         for chart in sheet.charts:
-            workbook[sheet.name].add_chart(charts.draw(chart, stored, widths))
-        cells = [_ready(block, book, values[block.key], style_id(block.style)) for block in sheet.blocks]
+            workbook[sheet.name].add_chart(charts.draw(chart, stored, widths, heights))
+        cells = [_ready(block, book, values[block.key], style_id) for block in sheet.blocks]
         if number == 1:
             cells += recalculation.trigger_cell(book, style_id(recalculation.STYLE))
-        rows = sheet_data(cells, row_heights(sheet, values, widths))
+        rows = sheet_data(cells, heights)
         part = f"xl/worksheets/sheet{number}.xml"
         streams[part] = sheet.extent.address(), rows
         if sum(each.most_bytes for each in cells) > ZIP64_LIMIT:
@@ -118,15 +120,16 @@ def _style_register(workbook: Workbook) -> Callable[[Style], int]:
     return style_id
 
 
-def _ready(block: Block, book: Book, values: Values, style_id: int) -> Cells:
+def _ready(block: Block, book: Book, values: Values, style_id: Callable[[Style], int]) -> Cells:
     limits.require_short(values.texts, block.place)
+    odd = {at: style_id(block.style.showing(each)) for at, each in block.odd_formats.items()}
     if block.role is Role.RECORD or not isinstance(block.content, Expr):
-        return Cells(block.place, values, style_id)
+        return Cells(block.place, values, style_id(block.style), odd_styles=odd)
     is_array = book.is_array(block)
     filled = replace(block.place, rows=1, columns=1) if is_array else block.place
     formula = render(block.content, filled, book.places)
     limits.require_writable(formula, block.place)
-    return Cells(block.place, values, style_id, formula, is_array)
+    return Cells(block.place, values, style_id(block.style), formula, is_array, odd)
 
 
 def _parts(workbook: Workbook) -> dict[str, bytes]:

@@ -3,9 +3,7 @@
 import math
 import re
 import textwrap
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from unicodedata import east_asian_width
 
@@ -13,28 +11,12 @@ import numpy as np
 
 from xlbuild.formula import Kind, Values
 from xlbuild.xlsx.book import Block, Sheet
-from xlbuild.xlsx.styles import FITTING, Style
+from xlbuild.xlsx.styles import Style
 
 PADDING = 3  # the indent, and room for a number to grow after an edit
 WIDEST, WIDEST_WRAPPED, TALLEST = 80, 26, 409
 LINES_BEFORE_WIDENING = 2
 DATE = "yyyy\\-mm\\-dd"  # as Excel writes it
-
-
-def fit_formats(sheet: Sheet, values: Mapping[str, Values]) -> None:
-    """Lone cells take one format with the others in their row."""
-    groups = defaultdict(list)
-    for position, block in enumerate(sheet.blocks):
-        if block.style.number_format == FITTING:
-            groups[block.place.row if block.place.shape == (1, 1) else block.key].append(position)
-    for positions in groups.values():
-        blocks = {position: sheet.blocks[position] for position in positions}
-        sizes = np.abs(np.concatenate([values[b.key][:1000].numbers_or(0).ravel() for b in blocks.values()]))
-        typical = float(np.median(sizes[sizes > 1e-14])) if (sizes > 1e-14).any() else 1
-        decimals = 0 if typical >= 1e5 else 2 if typical >= 10 else max(4, 2 - math.floor(math.log10(typical)))
-        fitting = f"#,##0.{'0' * decimals}".rstrip(".") if decimals <= 8 and typical < 1e12 else "0.00E+00"
-        for position, block in blocks.items():
-            sheet.blocks[position] = replace(block, style=block.style.showing(fitting))
 
 
 def column_widths(sheet: Sheet, values: Mapping[str, Values]) -> dict[int, float]:
@@ -44,6 +26,8 @@ def column_widths(sheet: Sheet, values: Mapping[str, Values]) -> dict[int, float
             continue
         cells = values[block.key]
         number = _number_width(cells, block.style.number_format)
+        if block.odd_formats:  # a vast figure among them is scientific
+            number = min(number, 18)
         for offset in range(block.place.columns):
             text = max((_text_width(text, block.style) for text in _texts(cells, offset)), default=0)
             column = block.place.column + offset
@@ -108,7 +92,7 @@ def _number_width(cells: Values, number_format: str) -> int:
     if number_format in ("General", "@"):  # General drops decimals to fit
         sample = numbers[:200].ravel()[:200]
         return max(whole_digits, *(len(f"{number:.6g}") for number in sample))
-    decimals = max(map(len, re.findall(r"\.0+", number_format)), default=0)
+    decimals = max(map(len, re.findall(r"\.0+", number_format.replace("_", ""))), default=0)
     if "E+" in number_format:  # takes over before a number grows long
         return decimals + 6
     return 1 + whole_digits + decimals + (3 if "%" in number_format else 0)

@@ -12,7 +12,6 @@ from openpyxl.styles.numbers import NumberFormat
 INK, NAVY, GREY, WHITE, BLUE = "1F2933", "1F3A5F", "616E7C", "FFFFFF", "0B3FBF"
 RULE, MIST, CREAM, SAND = "DDE2E8", "EAF0F7", "FFF9E5", "D9CC9E"
 SERIES = ("2F6DB5", "D9822B", "3F9C6D", "8A5BB8", "C2474B", "2AA1B3", "8C7A2B", "C25B9B", NAVY, GREY)
-FITTING = "fitting"  # as a number format: one that suits the size of the values, once they are known
 
 Align = Literal["left", "center", "right"]
 
@@ -102,6 +101,12 @@ SHADED = Style("Shaded formula", fill=MIST, rule=RULE, align="right")
 KEY_RESULT = Style("Key result", NAVY, MIST, bold=True, rule=RULE, align="right")
 VERDICT = Style("Verdict", rule=RULE, align="left")
 RECORD = Style("Recorded value", GREY, italic=True, rule=RULE, align="right")
+
+HEADLINE = Style("Headline figure", NAVY, bold=True, rule=RULE, align="right")
+TABLE_HEADER = Style("Paper's header", bold=True, rule=INK, align="right", overflow="wrap")
+TABLE_TEXT, TABLE_FIGURE = Style("Paper's label", align="left"), Style("Paper's figure", align="right")
+
+TO_READ, TO_CHANGE, WORKING = "2F6DB5", "E0B23C", "9AA5B1"  # the colours of tabs
 
 WARNING = Highlight("9C2A00", "FDE7DC")
 EMPHASIS = Highlight(NAVY, "CFE0F5")

@@ -50,7 +50,7 @@ def _coefficients(sheet: Sheet, lesson: Lesson) -> None:
     model_sheet.add_term_names(sheet, model)
     model_sheet.add_line(sheet, model, 2, "Coefficients, b", model.estimate.coefficients, typed, names.COEFFICIENTS)
     sheet.span([names.COEFFICIENTS], names.SOLVER_CELLS)
-    model_sheet.add_tests(sheet, model, 3)
+    model_sheet.add_tests(sheet, model, 3, model.coefficient_format)
     sheet.put(6, 1, "Score (given)", styles.CAPTION)
     parts = [
         sheet.put(6, FIRST_COLUMN + group.start, score, NUMBER, (1, group.stop - group.start))

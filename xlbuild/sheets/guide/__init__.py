@@ -5,40 +5,34 @@ from dataclasses import replace
 from xlbuild import __version__, names
 from xlbuild.errors import listed
 from xlbuild.families.model import Model
-from xlbuild.formula import Operand, Ref, join
-from xlbuild.formula.functions import IF, IFERROR, LEFT, MIN, ROUND
+from xlbuild.formula import Expr, Literal, Ref, join
+from xlbuild.formula.functions import FIXED, IF, IFERROR, LEFT, MIN
 from xlbuild.layout import Form, heading, show_status
 from xlbuild.sheets.guide.steps import ten_steps
 from xlbuild.sheets.optional import left_out_note
 from xlbuild.sheets.results import AFTER_SELECTION
+from xlbuild.sheets.summary.warnings import RARE_SHARE
 from xlbuild.xlsx import Content, Sheet, Style, styles
 
 NAME = "Guide"
-RARE_SHARE = 0.05
 LIBREOFFICE_ADVICE = (
     "Each time you reopen a copy that you saved as .xlsx, press Ctrl+Shift+F9 before you edit it. Otherwise old "
     "versions, such as 7.4, leave some results as they were."
 )
 _RECIPE_LINES = 12  # to a cell: a row can be only so tall
-_CONTENTS = {
-    "Results": "Each coefficient in words, confidence limits, marginal effects, and tests of the model and its parts.",
-    "Describe": "The data before any model: frequencies, means, quartiles, and the outcome at each level.",
-    "Validation": "How well the model ranks and classifies, and whether its probabilities come true.",
-    "Residuals": "The rows that the model gets most wrong, and those that sway it most.",
-    "Scorecard": "The same model in points.",
-}
 
 
 def describe(sheet: Sheet, model: Model) -> None:
-    heading(sheet, model.title)
-    form = Form(sheet, 3, value_column=2)
-    _subject(form, model)
+    heading(sheet, "Guide")
+    form = Form(sheet, 2, value_column=2)
+    _what_to_do(form, model)
     form.section("The ten steps")
     for number, (topic, text, target) in enumerate(ten_steps(sheet.book, model), start=1):
-        add_entry(form, f"{number}. {topic}", text, target)
-    _further(form, model)
-    _exercises(form, model)
-    add_colours(form)
+        step = add_entry(form, f"{number}. {topic}", text, target)
+        if number == 1:
+            sheet.span([step], names.TEN_STEPS)
+    _subject(form, model)
+    _help(form)
     _record(form, model)
     sheet.least_widths |= {1: 30, 2: 100, 3: 22}
     show_status(sheet, columns=3)
@@ -61,90 +55,76 @@ def add_entry(
     return sheet.put(row, 2, text, style)
 
 
-def _subject(form: Form, model: Model) -> None:
-    data, outcome = model.data, model.data.outcome
-    form.section("What this workbook does")
+def _what_to_do(form: Form, model: Model) -> None:
+    book = form.sheet.book
+    source, zeroed = book.address(names.COEFFICIENT_SOURCE), names.SOLVER_CELLS
+    form.section("What to do")
     add_entry(
         form,
-        "The model",
-        f"This {model.name} gives the probability of {model.event_name}. Every figure is a formula on the "
-        "Data sheet, with no macro, and Solver is ready to run. If Excel shows Protected View, choose Enable Editing.",
+        "Read",
+        "Start with Summary. The other blue tabs have more. If Excel shows Protected View, choose Enable Editing.",
+        Ref(book.sheets["Summary"].blocks[0].key),
     )
-    add_entry(form, "The data", "\n".join([f"{model.sample}.", *data.notes]), names.SOURCE_ROW[0, 0])
-    add_entry(form, "The outcome", outcome.coding)
-    add_entry(form, "Conventions", model.words.convention)
-    if data.references:
-        levels = listed(data.references, most=200)
-        add_entry(form, "Reference levels", f"Each dummy compares its level with the reference: {levels}.")
-    for position, level in enumerate(outcome.levels):
-        share = names.OUTCOME_SHARES[position, 0]
-        add_entry(form, f"Share of {outcome.name}: {level}", share, style=styles.PROSE.showing("0.0%"))
+    add_entry(form, "Predict", f"Type a new {model.recipe.case_name} on Predict.", names.NEW_PROBABILITY[0, 0])
+    add_entry(
+        form,
+        "Change the data",
+        f"Choose Newton in {source}, and any edit of Data refits the whole workbook at once, with no Solver.",
+        names.COEFFICIENT_SOURCE,
+    )
+    fall: Expr = IF(names.DATA_CHANGED, "", join(" to ", FIXED(names.START_LOG_LIKELIHOOD, 2)))
+    if model.likelihood.cutpoints:  # equal cutpoints would leave Solver no slope to climb
+        zeroed, fall = zeroed[:, model.groups[0]], Literal("")
+    invitation = join(
+        f"With {source} on Solver, type 0 in {book.address(zeroed)}. The log-likelihood falls",
+        fall,
+        ". Run Solver, and it climbs back to ",
+        FIXED(names.NEWTON_LOG_LIKELIHOOD, 2),
+        ".",
+    )
+    add_entry(form, "Solve it yourself", IFERROR(invitation, "Mend the data first."), zeroed)
+
+
+def _subject(form: Form, model: Model) -> None:
+    data = model.data
+    form.section("This model")
+    notes = add_entry(form, "The data", "\n".join([f"{model.sample}.", *data.notes]), names.SOURCE_ROW[0, 0])
+    form.sheet.span([notes], names.DATA_NOTES)
+    add_entry(form, "The outcome", data.outcome.coding)
     caution = IF(
         MIN(names.OUTCOME_SHARES) < RARE_SHARE,
         f"Caution: an outcome is under {RARE_SHARE:.0%} of the sample. With so few, the estimates may be unreliable.",
         f"Each outcome has a fair share of the sample: at least {RARE_SHARE:.0%}.",
     )
-    cell = add_entry(form, "Balance", caution)
+    cell = add_entry(form, "Balance", caution, names.OUTCOME_SHARES)
     form.sheet.highlight(cell, LEFT(cell, 7).eq("Caution"), styles.WARNING)
-
-
-def _further(form: Form, model: Model) -> None:
-    book = form.sheet.book
-    form.section("Read it, and test it")
-    for name, contents in _CONTENTS.items():
-        if name in book.sheets:
-            add_entry(form, name, contents, Ref(book.sheets[name].blocks[0].key))
+    add_entry(form, "Conventions", model.words.convention)
+    if data.references:
+        levels = listed(data.references, most=200)
+        add_entry(form, "Reference levels", f"Each dummy compares its level with the reference: {levels}.")
     if model.recipe.select:
         dropped = listed((step.dropped for step in model.steps), most=30) or "nothing"
         add_entry(form, "Selection", f"Backward selection dropped {dropped}. {AFTER_SELECTION}")
-    if note := left_out_note(model.recipe, book.sheets):
+    if note := left_out_note(model.recipe, form.sheet.book.sheets):
         add_entry(form, "Left out", note)
 
 
-def _exercises(form: Form, model: Model) -> None:
-    source = form.sheet.book.address(names.COEFFICIENT_SOURCE)
-    form.section("Try it yourself")
-    zeroed = names.SOLVER_CELLS
-    fall: list[Operand] = [" to ", ROUND(names.START_LOG_LIKELIHOOD, 2)]
-    if model.likelihood.cutpoints:  # equal cutpoints would leave Solver no slope to climb
-        zeroed, fall = zeroed[:, model.groups[0]], []
-    invitation = join(
-        f"With {source} on Solver, type 0 in each cell of {form.sheet.book.address(zeroed)}. The log-likelihood falls",
-        *fall,
-        " and the status line turns red. Then run Solver and watch it climb back to ",
-        ROUND(names.NEWTON_LOG_LIKELIHOOD, 2),
-        ".",
-    )
-    add_entry(form, "Zero the coefficients and solve", IFERROR(invitation, "Mend the data first."), zeroed)
+def _help(form: Form) -> None:
+    form.section("If you need it")
     add_entry(
         form,
-        "Solver in Windows",
-        "To turn it on, choose File > Options > Add-ins. Beside Manage choose Excel Add-ins and Go, then tick "
-        "Solver Add-in. Solver appears on the Data tab.",
-    )
-    add_entry(form, "Solver on a Mac", "To turn it on, choose Tools > Excel Add-ins, then tick Solver Add-in.")
-    add_entry(
-        form,
-        "Fit without Solver",
-        f"Google Sheets and Excel for the web have no Solver built in. Choose Newton in {source}: the Newton sheet "
-        "then supplies the coefficients, and any edit of Data refits the whole workbook at once.",
-        names.COEFFICIENT_SOURCE,
+        "Turning Solver on",
+        "In Windows, choose File > Options > Add-ins, then Excel Add-ins and Go, and tick Solver Add-in. On a Mac, "
+        "choose Tools > Excel Add-ins. Google Sheets and Excel for the web have no Solver built in, so choose Newton.",
     )
     add_entry(form, "In LibreOffice", LIBREOFFICE_ADVICE)
-    add_entry(
-        form, "Compare with Python", "Checks sets Python's own figures beside the live ones.", names.ALL_CHECKS_PASS
-    )
+    add_colours(form)
 
 
 def add_colours(form: Form) -> None:
-    form.section("The colour key")
-    for topic, style, meaning in [
-        ("Input", styles.INPUT, "Blue on cream, in a box: a typed value that you may change."),
-        ("Formula", styles.FORMULA, "Plain: calculated. Select the cell to read its formula."),
-        ("Key result", styles.KEY_RESULT, "Bold on pale blue: a formula whose result matters most."),
-        ("Record", styles.RECORD, "Grey italics: noted when the file was built, and never recalculated."),
-    ]:
-        add_entry(form, topic, meaning, topic_style=style.aligned("left"))
+    add_entry(form, "The tabs", "Blue ones are to read, and gold ones to change. Grey ones hold the working.")
+    meaning = "You may change a cream cell. Grey italics were noted when the file was built. All else is a formula."
+    add_entry(form, "The cells", meaning, topic_style=styles.INPUT.aligned("left"))
 
 
 def _record(form: Form, model: Model) -> None:

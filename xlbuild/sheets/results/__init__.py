@@ -5,7 +5,7 @@ import numpy as np
 from xlbuild import names
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Ref, join
-from xlbuild.formula.functions import COUNT, IF, LN, SUM, SUMPRODUCT
+from xlbuild.formula.functions import COUNT, EXP, IF, LN, SUM, SUMPRODUCT
 from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.sheets import margins, switches, validation
@@ -32,7 +32,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     add_limits(form, model)
     if has_slopes and model.variant.editable_data:
         _effects(form, model)
-    add_statistics(form, model)
+    _statistics(form, model)
     _criteria(form)
     if has_slopes:
         significance.add_global_tests(form, model)
@@ -79,7 +79,7 @@ def _effects(form: Form, model: Model) -> None:
     margins.add_effects(form, model)
 
 
-def add_statistics(form: Form, model: Model) -> None:
+def _statistics(form: Form, model: Model) -> None:
     whole, number = styles.FORMULA.showing(WHOLE), styles.FORMULA.showing(DECIMAL)
     form.section("The fit", table="fit")
     form.add("Observations", SUM(names.ROW_WEIGHT), whole, names.OBSERVATIONS)
@@ -89,7 +89,14 @@ def add_statistics(form: Form, model: Model) -> None:
     null, remark = SUMPRODUCT(names.OUTCOME_COUNTS, LN(names.OUTCOME_SHARES)), "That of a model with a constant alone."
     form.figure("Null log-likelihood", null, DECIMAL, names.NULL_LOG_LIKELIHOOD, remark)
     explained = 1 - names.LOG_LIKELIHOOD / names.NULL_LOG_LIKELIHOOD
-    form.figure("McFadden's R²", explained, DECIMAL, remark="1 − log-likelihood / null log-likelihood.")
+    form.figure("McFadden's R²", explained, DECIMAL, names.MCFADDEN, "1 − log-likelihood / null log-likelihood.")
+    cox_snell = 1 - EXP(2 * (names.NULL_LOG_LIKELIHOOD - names.LOG_LIKELIHOOD) / names.OBSERVATIONS)
+    remark = "1 − exp(2 × (null log-likelihood − log-likelihood) / observations)."
+    form.figure("Cox-Snell R²", cox_snell, DECIMAL, names.COX_SNELL, remark)
+    nagelkerke = names.COX_SNELL / (1 - EXP(2 * names.NULL_LOG_LIKELIHOOD / names.OBSERVATIONS))
+    form.figure(
+        "Nagelkerke's R²", nagelkerke, DECIMAL, names.NAGELKERKE, "Cox-Snell's, over the most that it could be."
+    )
 
 
 def _criteria(form: Form) -> None:

@@ -5,12 +5,11 @@ from xlbuild.families.links import LARGEST_EXPONENT
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Literal, Ref
 from xlbuild.formula.functions import EXP, IF, INDEX, NORMSINV
-from xlbuild.layout import UNAVAILABLE, WITHHELD, Form, Grid, verdict
-from xlbuild.layout.formats import ODDS, P_VALUE
-from xlbuild.sheets import switches
-from xlbuild.sheets.results.readings import readings
+from xlbuild.layout import UNAVAILABLE, WITHHELD, Form, Grid
+from xlbuild.layout.formats import P_VALUE
+from xlbuild.sheets import findings, switches
 from xlbuild.sheets.results.significance import LAST_COLUMN
-from xlbuild.xlsx import Between, styles
+from xlbuild.xlsx import ESTIMATE, RATIO, Between, styles
 
 
 def add_table(form: Form, model: Model) -> None:
@@ -18,7 +17,7 @@ def add_table(form: Form, model: Model) -> None:
     form.section("What moves the chance of " + model.event, *model.table_remarks)
     grid = form.grid(len(estimate.labels), equations=True, table="coefficients")
     position = grid.count("No.").each
-    number = styles.FORMULA.showing(model.coefficient_format)
+    number = styles.FORMULA.showing(ESTIMATE)
 
     def of(row: Ref) -> Expr:
         return INDEX(row, 1, position)
@@ -30,7 +29,7 @@ def add_table(form: Form, model: Model) -> None:
     grid.add("z", of(names.Z_VALUES), styles.FORMULA.showing("0.00"), equation="b / se")
     p = grid.add("p-value", of(names.P_VALUES), styles.FORMULA.showing(P_VALUE), equation="2 Φ(−|z|)").each
     with_ratio, ratio = any(model.has_odds_ratio), _odds_ratio(b, position, model)
-    grid.add("Odds ratio", ratio, styles.FORMULA.showing(ODDS), names.ODDS_RATIOS, "exp(b)" if with_ratio else None)
+    grid.add("Odds ratio", ratio, styles.FORMULA.showing(RATIO), names.ODDS_RATIOS, "exp(b)" if with_ratio else None)
     table = sheet.area(grid.header_row + 1, 1, grid.rows, grid.column - 1)
     for group in model.groups[1::2]:
         sheet.highlight(table[group, :], Literal(True), styles.BAND)
@@ -68,11 +67,8 @@ def add_readings(form: Form, model: Model) -> None:
         "In words", "Each sentence holds the other terms fixed. It tells what goes with what, not what causes it."
     )
     grid, _ = by_term(form, model, "readings")
-    grid.sentences(
-        "Reading",
-        [switches.if_on(verdict(each), model, n) for n, each in enumerate(readings(model), start=1)],
-        LAST_COLUMN,
-    )
+    findings.add_sentences(form.sheet.book.sheets[findings.NAME], model)
+    grid.sentences("Reading", findings.SENTENCES.each, LAST_COLUMN)
 
 
 def add_limits(form: Form, model: Model) -> None:
@@ -81,13 +77,13 @@ def add_limits(form: Form, model: Model) -> None:
     level = form.setting("Confidence level", 0.95, "0.0%", names.CONFIDENCE_LEVEL, remark, Between(0, 1))
     form.figure("Critical value, c", NORMSINV((1 + level) / 2), "0.000", names.CRITICAL_VALUE)
     grid, position = by_term(form, model, "confidence_limits", equations=True)
-    number, grid.only_if = model.coefficient_format, switches.is_on(model, position)
-    b = grid.add("Coefficient", INDEX(names.COEFFICIENTS, 1, position), styles.FORMULA.showing(number)).each
+    grid.only_if = switches.is_on(model, position)
+    b = grid.add("Coefficient", INDEX(names.COEFFICIENTS, 1, position), styles.FORMULA.showing(ESTIMATE)).each
     margin = names.CRITICAL_VALUE * INDEX(names.STD_ERRORS, 1, position)
-    lower = grid.figure("Lower limit", b - margin, number, equation="b − c se").each
-    upper = grid.figure("Upper limit", b + margin, number, equation="b + c se").each
+    lower = grid.figure("Lower limit", b - margin, ESTIMATE, names.LOWER_LIMITS, "b − c se").each
+    upper = grid.figure("Upper limit", b + margin, ESTIMATE, names.UPPER_LIMITS, "b + c se").each
     if any(model.has_odds_ratio):
-        odds = styles.FORMULA.showing(ODDS)
+        odds = styles.FORMULA.showing(RATIO)
         grid.add("Odds ratio", names.ODDS_RATIOS.each, odds)
-        grid.add("Odds ratio: lower limit", _odds_ratio(lower, position, model), odds, equation="exp(lower)")
-        grid.add("Odds ratio: upper limit", _odds_ratio(upper, position, model), odds, equation="exp(upper)")
+        grid.add("Odds ratio: lower limit", _odds_ratio(lower, position, model), odds, names.LOWER_RATIOS, "exp(lower)")
+        grid.add("Odds ratio: upper limit", _odds_ratio(upper, position, model), odds, names.UPPER_RATIOS, "exp(upper)")

@@ -5,14 +5,14 @@ import numpy as np
 from xlbuild import names
 from xlbuild.families.algebra import weighted_sums
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Ref, Text, first_of, join, transposed
+from xlbuild.formula import Expr, Floats, Ref, Text, first_of, join, transposed
 from xlbuild.formula.functions import AND, CHIDIST, IF, INDEX, MAX, MINVERSE, MMULT, SQRT, SUMPRODUCT, TRANSPOSE
 from xlbuild.layout import Form, Grid, or_unavailable, put_header, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.layout.grid import hide_if_empty
 from xlbuild.names import DESIGN, OBSERVATIONS, ROW_WEIGHT
 from xlbuild.sheets import switches
-from xlbuild.xlsx import Content, styles
+from xlbuild.xlsx import FITTING, Content, styles
 
 LAST_COLUMN = 10
 CHI_SQUARE = "#,##0.00"
@@ -96,7 +96,9 @@ def add_inflation(form: Form, model: Model) -> None:
     position = grid.count("No.").each
     grid.labels("Term", model.labels(each.label for each in model.data.predictors[slopes]))
     grid.only_if = switches.is_on(model, position + 1 if slopes.start else position)
-    factor = grid.figure("Inflation factor", INDEX(_INVERSE, position, position), "#,##0.00").each
+    factor = grid.figure(
+        "Inflation factor", INDEX(_INVERSE, position, position), "#,##0.00", names.INFLATION_FACTORS
+    ).each
     found = first_of(
         (factor > HIGH_INFLATION, f"Over {HIGH_INFLATION}: the others nearly determine it, which widens its limits."),
         (factor > NOTABLE_INFLATION, f"Over {NOTABLE_INFLATION}: it shares much with the others."),
@@ -127,14 +129,12 @@ def add_working(form: Form, model: Model) -> None:
         return sheet.put(form.row - 1, 3, or_unavailable(formula), style, across, name)
 
     if model.likelihood.intercepts:
-        x = x - line(
-            "Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, MEANS, style=styles.FORMULA.showing(styles.FITTING)
-        )
+        x = x - line("Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, MEANS, style=styles.FORMULA.showing(FITTING))
     spread = line(
         "Root sum of squares",
         switches.nonzero(SQRT(weighted_sums(ROW_WEIGHT, x**2)), model, slopes),
         SPREADS,
-        style=styles.FORMULA.showing(styles.FITTING),
+        style=styles.FORMULA.showing(FITTING),
     )
     trends = [line(label, weighted_sums(ROW_WEIGHT * y, x) / spread / scale) for label, y, scale in model.trends()]
     sheet.span(trends, _TRENDS)
@@ -166,10 +166,16 @@ def add_working(form: Form, model: Model) -> None:
     model.add_trend_working(form)
 
 
-def _number_the_terms(form: Form, model: Model) -> None:
+def predictor_numbers(model: Model) -> Floats:
+    """For each coefficient, from 1. A constant or a cutpoint has 0."""
     numbers = np.zeros(len(model.estimate.labels))
     for number, term in enumerate(filter(None, model.data.terms), start=1):
         numbers[model.parameters_of(term)] = number
+    return numbers
+
+
+def _number_the_terms(form: Form, model: Model) -> None:
+    numbers = predictor_numbers(model)
     form.row += 1
     grid = form.grid(len(numbers))
     grid.count("No.", _NUMBER)

@@ -34,7 +34,7 @@ def add_sections(model: BinaryModel, form: Form, rows: Grid) -> Ref:
         goodness.add_table(form, [test], "holdout_fit", _HOLDOUT_P_VALUE)
     goodness.add_tests(form, model, _hosmer_lemeshow(calibration.IN_THE_FIT, names.HOSMER_LEMESHOW))
     _confusion(form, model)
-    draw(_roc_chart(rocs), _calibration(form, model, edges, last))
+    draw(roc_chart({part: ranks.curve_of(part) for part in rocs}), _calibration(form, model, edges, last))
     return edges
 
 
@@ -106,7 +106,8 @@ def _calibration(form: Form, model: Model, edges: Ref, last: Grid) -> Chart:
     return calibration.chart_of(series)
 
 
-def _roc_chart(rocs: Mapping[str, ranks.Roc]) -> Chart:
-    series = [Series(part, roc.false_alarms, roc.hits, "line") for part, roc in rocs.items()]
-    coin = Series("A coin", series[0].x, series[0].x, "dashes")
-    return Chart("The ROC curve", Axis("1 − specificity", "0%", 0, 1), Axis("Sensitivity", "0%", 0, 1), [*series, coin])
+def roc_chart(curves: Mapping[str, tuple[Ref, Ref]]) -> Chart:
+    series = [Series(part, x, y, "line") for part, (x, y) in curves.items()]
+    chance = Series("Chance", series[0].x, series[0].x, "dashes")
+    axes = Axis("1 − specificity", "0%", 0, 1), Axis("Sensitivity", "0%", 0, 1)
+    return Chart("The ROC curve", *axes, [*series, chance])

@@ -17,6 +17,7 @@ from xlbuild.sheets.validation.calibration import LAST_COLUMN, SHARE, in_group
 from xlbuild.xlsx import styles
 
 SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25
+P_VALUES = Ref("p-values of the tests of fit")
 FEWEST_TRIALS = 5  # to a row on average, for a sum of squared residuals to be near its chi-square distribution
 
 
@@ -41,7 +42,7 @@ def add_tests(form: Form, model: Model, *first: Test) -> None:
         Test("Deviance", deviance, cells, "Is the fit close to a perfect one?", is_valid=is_grouped),
     ]
     form.section("Does it fit?", "On the rows in the fit. Here a small p-value is bad news.")
-    add_table(form, tests, "goodness_of_fit")
+    add_table(form, tests, "goodness_of_fit", P_VALUES)
 
 
 def add_holdout_tests(form: Form, model: Model) -> None:

@@ -1,0 +1,152 @@
+"""The Summary sheet: what was modelled, what was found, and how far to trust it, on one screen."""
+
+import math
+from dataclasses import replace
+
+from xlbuild import names
+from xlbuild.errors import counted
+from xlbuild.families.model import Model
+from xlbuild.formula import added, join
+from xlbuild.formula.functions import FIXED, IF, SUMPRODUCT
+from xlbuild.layout import Form, heading, show_status, verdict
+from xlbuild.layout.formats import P_VALUE, WHOLE
+from xlbuild.layout.frame import STATUS_ROW
+from xlbuild.sheets import findings, validation
+from xlbuild.sheets.findings.wording import wordings
+from xlbuild.sheets.quantiles import samples
+from xlbuild.sheets.results.significance import GLOBAL_P_VALUES
+from xlbuild.sheets.summary.lines import Line, top_of
+from xlbuild.sheets.summary.predicting import predicting
+from xlbuild.sheets.summary.ranking import LONGEST_LIST, MOST_OF_ONE_PREDICTOR, Ranking
+from xlbuild.sheets.summary.warnings import warnings
+from xlbuild.xlsx import Book, Sheet, styles
+
+NAME = "Summary"
+WIDTHS = {1: 10, 2: 88, 3: 12, 4: 2, 5: 66}
+ONE_LINE, EACH_LINE = 100, 15  # characters; points
+LOWEST_CHART = 215  # points
+_SECTION_HEIGHT, _PADDING = 24, 4
+_SECTION = replace(styles.SECTION, name="Summary's section", rule=styles.RULE)
+_FIGURE, _WORDS, _LINK = (
+    replace(each, name=f"{each.name}, unruled", rule=None) for each in (styles.HEADLINE, styles.PROSE, styles.LINK)
+)
+
+
+def describe(sheet: Sheet, model: Model) -> None:
+    book, working = sheet.book, sheet.book.sheets[findings.NAME]
+    form = Form(working, working.extent.rows + 1, value_column=3)
+    ranking = Ranking(form, model) if model.slope_positions else None
+    accuracy, curve = predicting(model, form)
+    sections = {
+        "What was modelled": _modelled(model),
+        "What it found, strongest first": _found(book, model, ranking),
+        "How well it fits and predicts": [*_fits(model), accuracy, *_comes_true(book, model), *warnings(form, model)],
+        "Where next": _next(book, model),
+    }
+    heading(sheet, model.title)
+    row = STATUS_ROW + 1
+    for title, lines in sections.items():
+        for column, text in enumerate([title, None, None], start=1):
+            sheet.put(row, column, text, _SECTION)
+        sheet.heights[row] = _SECTION_HEIGHT
+        for number, line in enumerate(lines, start=row + 1):
+            _put(sheet, number, line)
+        row += 1 + len(lines)
+    beside = sum(height for number, height in sheet.heights.items() if number > STATUS_ROW)
+    charts = [ranking.forest(), curve] if ranking else [curve]
+    left, height = sum(WIDTHS.values()) - WIDTHS[5], max(beside / 2, LOWEST_CHART)
+    for number, chart in enumerate(charts):
+        down = number * height + _PADDING
+        sheet.draw(
+            replace(chart, row=STATUS_ROW + 1, left=left, width=WIDTHS[5] - 0.5, down=down, height=height - _PADDING)
+        )
+    caveat = "Each finding holds the other terms fixed. It tells what goes with what, not what causes it."
+    # Its row makes up the charts' height. That above it is left free, for xlsx/recalculation.py.
+    sheet.put(row + 1, 1, caveat, styles.NOTE)
+    sheet.heights[row + 1] = max(len(charts) * height - beside - EACH_LINE, EACH_LINE) + _PADDING
+    sheet.least_widths |= WIDTHS
+    show_status(sheet, columns=len(WIDTHS))
+    sheet.printed, sheet.is_one_page = sheet.extent, True
+
+
+def _put(sheet: Sheet, row: int, line: Line) -> None:
+    figure = sheet.put(row, 1, line.figure, _FIGURE.showing(line.number_format))
+    words = sheet.put(row, 2, line.words, _WORDS)
+    name, target = line.link or (None, None)
+    link = sheet.put(row, 3, name, _LINK)
+    if target:
+        sheet.link(link, target)
+    sheet.heights[row] = _PADDING + EACH_LINE * min(math.ceil(max(line.length, 1) / ONE_LINE), 3)
+    if line.is_warning:
+        sheet.highlight(sheet.span([figure, words]), figure.eq("!"), styles.WARNING)
+
+
+def _modelled(model: Model) -> list[Line]:
+    data, rows = model.data, ("Data", names.SOURCE_ROW[0, 0])
+    in_fit = SUMPRODUCT(1 * (names.ROW_WEIGHT > 0))
+    used = SUMPRODUCT(1 * (added(samples(model).values()) > 0))
+    predictors = counted(len(list(filter(None, data.terms))), "predictor")
+    words = join(f"rows of {data.rows.source} are in this {model.name} of {model.event_name}, on {predictors}.")
+    if data.frequencies:
+        words = join(words, " They stand for ", FIXED(names.OBSERVATIONS, 0), " observations.")
+    lines = [Line(in_fit, words, rows, WHOLE)]
+    if len(data.outcome.modelled) == 1:
+        share = names.OUTCOME_SHARES[1, 0]
+        lines.append(
+            Line(share, f"of them are cases of {model.event_name}.", ("Results", names.OUTCOME_COUNTS), "0.0%")
+        )
+    if data.held is not None:
+        held = SUMPRODUCT(1 * (names.HOLDOUT_WEIGHT > 0))
+        lines.append(Line(held, "rows are held out of the fit, to test it.", ("Data", names.HELD_OUT[0, 0]), WHOLE))
+    left_out = SUMPRODUCT(1 * names.ROW_CHECK.ne("")) - used
+    if before := len(data.table.row_numbers) - len(data.rows):
+        left_out += before
+    return [*lines, Line(left_out, "rows are left out.", ("Guide", names.DATA_NOTES), WHOLE)]
+
+
+def _found(book: Book, model: Model, ranking: Ranking | None) -> list[Line]:
+    link = ("Results", book.tables["coefficients"][0][1][0, 0])
+    if ranking is None:
+        return [Line(None, "The model has no predictors, so it gives every case the same probability.", link)]
+    longest = max(len(f"{each.change} {each.target} {each.caution}") for each in wordings(model)) + 22
+    (arrow, first), *rest = ranking.findings
+    first = verdict(IF(ranking.significant > 0, first, "No term shows a clear effect."))
+    lines = [Line(arrow, first, link, length=longest), *(Line(*each, length=longest) for each in rest)]
+    names_length = sum(len(model.estimate.labels[position]) + 2 for position in model.slope_positions)
+    length = min(names_length, LONGEST_LIST + 12) + 18
+    if len(model.slope_positions) > MOST_OF_ONE_PREDICTOR:
+        others = IF(ranking.others.eq(""), "", join("Also significant: ", ranking.others, "."))
+        lines.append(Line(None, others, length=length))
+    unclear = IF(
+        ranking.unclear.eq(""), "Every term shows a clear effect.", join("No clear effect: ", ranking.unclear, ".")
+    )
+    return [*lines, Line(None, IF(names.ALL_CHECKS_PASS, unclear, ""), link, length=length)]
+
+
+def _fits(model: Model) -> list[Line]:
+    if not model.slope_positions:
+        return []
+    p = GLOBAL_P_VALUES[0, 0]
+    helps = IF(p < names.SIGNIFICANCE_LEVEL, "help", "do not clearly help")
+    words = join(
+        "The model's p-value. Taken together, the predictors ",
+        helps,
+        ". McFadden's R² is ",
+        FIXED(names.MCFADDEN, 3),
+        ".",
+    )
+    return [Line(p, verdict(words), ("Results", p), P_VALUE)]
+
+
+def _comes_true(book: Book, model: Model) -> list[Line]:
+    if model.data.held is None or validation.NAME not in book.sheets:
+        return []
+    return [Line(None, validation.holdout_verdict(model), top_of(book, validation.NAME))]
+
+
+def _next(book: Book, model: Model) -> list[Line]:
+    return [
+        Line(None, "Copy the table of estimates into a paper.", top_of(book, "Table")),
+        Line(None, f"Type a new {model.recipe.case_name}, and see its probability.", top_of(book, "Predict")),
+        Line(None, "Follow the working in ten steps, from the data to the p-values.", ("Guide", names.TEN_STEPS)),
+    ]

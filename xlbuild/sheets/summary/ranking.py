@@ -1,0 +1,142 @@
+"""Summary's working: the terms in order of the evidence for them, and the forest plot."""
+
+from dataclasses import replace
+
+from xlbuild import names
+from xlbuild.families.model import NUMBER, Model
+from xlbuild.formula import Expr, Ref, first_of, join
+from xlbuild.formula.functions import (
+    ABS,
+    AND,
+    EXP,
+    IF,
+    IFERROR,
+    INDEX,
+    ISNUMBER,
+    LEFT,
+    LEN,
+    LN,
+    MATCH,
+    MAX,
+    MIN,
+    OR,
+    ROUND,
+    RUNNING_TOTAL,
+    SUM,
+    SUMPRODUCT,
+)
+from xlbuild.layout import Form
+from xlbuild.sheets import findings
+from xlbuild.sheets.results.significance import predictor_numbers
+from xlbuild.xlsx import Axis, Chart, Series, styles
+
+MOST_FINDINGS, MOST_OF_ONE_PREDICTOR, MOST_PLOTTED = 5, 2, 8
+MOST_LISTED, LONGEST_LIST, LONGEST_LABEL = 10, 110, 38  # terms, and characters
+UNSEEN = ";;;"  # as a number format
+FARTHEST = 10  # doublings of an odds ratio that are drawn
+
+
+class Ranking:
+    """Its tables stand beneath the sentences on Findings."""
+
+    def __init__(self, form: Form, model: Model) -> None:
+        self._form, self._model, self._slopes = form, model, len(model.slope_positions)
+        form.section("The terms, by the evidence for them", "While the status is not OK, none has any.")
+        grid = form.grid(len(model.estimate.labels), equations=True)
+        number = grid.count("No.").each
+        grid.labels("Term", findings.TERMS.each)
+        predictor = grid.add("Its predictor's No.", predictor_numbers(model), styles.COUNTER)
+        z, p = (INDEX(each, 1, number) for each in (names.Z_VALUES, names.P_VALUES))
+        # Of terms that tie, the first comes first.
+        evidence = IF(
+            AND(names.ALL_CHECKS_PASS, predictor.each > 0, ISNUMBER(z)), 1 + ROUND(ABS(z), 6) - number / 1e9, 0
+        )
+        evidence = grid.add("Evidence", evidence, NUMBER, equation="1 + |z|")
+        is_stronger = evidence > evidence.each
+        self._rank = grid.add("Rank", IF(evidence.each > 0, 1 + SUMPRODUCT(1 * is_stronger), 0), styles.FORMULA)
+        significant = grid.add(
+            "Significant", IF(AND(evidence.each > 0, p < names.SIGNIFICANCE_LEVEL), 1, 0), styles.FORMULA
+        )
+        rivals = SUMPRODUCT(is_stronger * predictor.eq(predictor.each))
+        leading = grid.add(
+            "And among its predictor's first", significant.each * (rivals < MOST_OF_ONE_PREDICTOR), styles.FORMULA
+        )
+        self._place = grid.add(
+            "Place among those", leading.each * (1 + SUMPRODUCT(is_stronger * leading)), styles.FORMULA
+        )
+        is_told = AND(self._place.each > 0, self._place.each <= MOST_FINDINGS)
+        others = grid.add("Significant, with no sentence", IF(is_told, 0, significant.each), styles.FORMULA)
+        among_others = grid.add(
+            "Place among those", others.each * (1 + SUMPRODUCT(is_stronger * others)), styles.FORMULA
+        )
+        unclear = MAX(self._rank.each - SUM(significant), 0)
+        among_unclear = grid.add("Place among the rest", unclear, styles.FORMULA)
+        self.significant = SUM(significant)
+        self.others = self._listed("The other significant terms", among_others)
+        self.unclear = self._listed("The terms with no clear effect", among_unclear)
+
+    @property
+    def findings(self) -> list[tuple[Expr, Expr]]:
+        """Each with an arrow for its direction. Those beyond the last are empty."""
+        lines = []
+        for place in range(1, min(self._slopes, MOST_FINDINGS) + 1):
+            at = MATCH(place, self._place, 0)
+            arrow = IF(INDEX(names.COEFFICIENTS, 1, at) > 0, "▲", "▼")
+            lines.append((_if_found(at, arrow), _if_found(at, INDEX(findings.BRIEF_SENTENCES, at, 1))))
+        return lines
+
+    def _listed(self, title: str, places: Ref) -> Ref:
+        """As many names as fit in a cell, and a count of the rest."""
+        self._form.section(title)
+        grid = self._form.grid(min(self._slopes, MOST_LISTED))
+        number, count = grid.count("No.").each, MAX(places)
+        at = MATCH(number, places, 0)
+        name = grid.add("Term", _if_found(at, INDEX(findings.TERMS, at, 1)), styles.LABEL).each
+        length = grid.add("Characters so far", RUNNING_TOTAL(LEN(name) + 2), styles.FORMULA).each
+        fits = AND(number <= count, OR(number.eq(1), length <= LONGEST_LIST))
+        separator = first_of((number.eq(1), ""), (number.eq(count), " and "), otherwise=", ")
+        pieces = grid.add("In the list", IF(fits, join(separator, name), ""), findings.WORDS)
+        rest = count - SUMPRODUCT(1 * pieces.ne(""))
+        whole = join(*(pieces[row, 0] for row in range(grid.rows)), IF(rest > 0, join(" and ", rest, " more"), ""))
+        return self._form.add("The list", whole, styles.VERDICT.spilling())
+
+    def forest(self) -> Chart:
+        has_ratios = self._model.has_odds_ratios
+        self._form.section("The forest plot", "A place with no term is drawn out of sight.")
+        grid = self._form.grid(min(self._slopes, MOST_PLOTTED))
+        number = grid.count("No.").each
+        label = Ref("the forest's labels")
+        grid.column += 1
+        at = grid.add("Term's No.", IFERROR(MATCH(number, self._rank, 0), 0), styles.FORMULA).each
+        name, step = INDEX(findings.TERMS, at, 1), INDEX(findings.STEPS_IN_WORDS, at, 1)
+        name = IF(LEN(name) > LONGEST_LABEL, join(LEFT(name, LONGEST_LABEL - 1), "…"), name)
+        words = IF(at > 0, join(name, IF(step.eq(""), "", join(", per ", step))), "")
+        replace(grid, column=2).add("Label", words, styles.LABEL, label)
+
+        def plotted(header: str, coefficient: Expr) -> Ref:
+            effect = IF(at > 0, coefficient * INDEX(findings.STEPS, at, 1), 0)
+            farthest = FARTHEST * LN(2)
+            return grid.add(header, EXP(MAX(MIN(effect, farthest), -farthest)) if has_ratios else effect, NUMBER)
+
+        middle = plotted("Odds ratio" if has_ratios else "Effect", INDEX(names.COEFFICIENTS, 1, at))
+        lower = plotted("Lower limit", INDEX(names.LOWER_LIMITS, at, 1))
+        upper = plotted("Upper limit", INDEX(names.UPPER_LIMITS, at, 1))
+        whiskers = (
+            grid.add("To the left", middle.each - lower.each, NUMBER),
+            grid.add("To the right", upper.each - middle.each, NUMBER),
+        )
+        height = grid.add("Height", IF(at > 0, grid.rows + 1 - number, -grid.rows), styles.FORMULA)
+        null = 1 if has_ratios else 0
+        left = grid.add("Where the label ends", MIN(lower, null), NUMBER)
+        series = [Series("Odds ratio" if has_ratios else "Effect", middle, height, "points", whiskers)]
+        series += [Series(label[row, 0], left[row, 0], height[row, 0], "label") for row in range(grid.rows)]
+        x = Axis("Effect on the index, with confidence limits", crossed_at=null)
+        if has_ratios:
+            x = Axis("Odds ratio, with confidence limits", log_base=2, crossed_at=null)
+        title = "The effects" if self._slopes <= MOST_PLOTTED else f"The {MOST_PLOTTED} clearest effects"
+        return Chart(title, x, Axis("", UNSEEN, 0.4, grid.rows + 0.6), series, margin=0.42)
+
+
+def _if_found(position: Expr, figure: Expr) -> Expr:
+    """INDEX of a lone cell takes no position, so it cannot fail for want of one."""
+    return IF(ISNUMBER(position), figure, "")
