@@ -76,6 +76,7 @@ def pictures(workbook: Path, scratch: Path) -> None:
     for name, (title, height) in TOPS.items():
         page = next(number for number, text in enumerate(pages, start=1) if text.startswith(title) and "OK:" in text)
         crop(pdf, page, 1145, height, name)
+    crop(pdf, 1, 1525, 935, "summary")
     # The Model sheet is shown with its row and column headings, which the text refers to.
     book = openpyxl.load_workbook(workbook, data_only=True)
     for sheet in book.worksheets:

@@ -63,6 +63,11 @@ class Fitted:
         return self.recipe.event_name or self.data.outcome.event
 
     @property
+    def explained(self) -> str:
+        """What it is a model of: the event, or an outcome with several values."""
+        return self.event_name if len(self.data.outcome.modelled) == 1 else self.data.outcome.name
+
+    @property
     def title(self) -> str:
         return self.recipe.title or f"{self.name.capitalize()} of {self.data.outcome.name}"
 

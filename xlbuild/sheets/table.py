@@ -59,7 +59,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     form = Form(sheet, FIRST_ROW + len(rows), value_column=3)
     stars = (part for each in STARS for part in (f" {each} p < ", _threshold(each), "."))
     limits = "the odds ratio" if model.has_odds_ratios else "the estimate"
-    form.remark(join(f"{model.name.capitalize()} of {model.event_name}. Limits are for {limits}.", *stars))
+    form.remark(join(f"{model.name.capitalize()} of {model.explained}. Limits are for {limits}.", *stars))
     form.section("The stars")
     for each, threshold in STARS.items():
         form.setting(f"{each} below", threshold, "General", _threshold(each), "", Between(0, 1))

@@ -76,7 +76,8 @@ class Series(NamedTuple):
     name: str | Ref
     x: Ref
     y: Ref
-    look: Literal["bars", "line", "dashes", "points", "label"] = "bars"  # a label is the name, left of its one point
+    # A label is the series' name, to the left of its one point.
+    look: Literal["bars", "line", "dashes", "points", "label", "unseen"] = "bars"
     whiskers: tuple[Ref, Ref] | None = None  # how far they reach from each point, to the left and to the right
 
 

@@ -110,17 +110,14 @@ def _series(series: Series, number: int, colour: str, cells: StoredValues) -> Dr
             "x", "both", "cust", True, plus, minus, spPr=GraphicalProperties(ln=_line(colour, 1.5))
         )
     if series.look == "label":
-        made.marker, made.spPr = drawn.marker.Marker("none"), GraphicalProperties(ln=LineProperties(noFill=True))
         lettering = _lettering(9)
         lettering.bodyPr.wrap = "none"
         hidden = dict.fromkeys(["showLegendKey", "showVal", "showCatName", "showPercent", "showBubbleSize"], False)
         made.dLbls = DataLabelList(txPr=lettering, dLblPos="l", showSerName=True, **hidden)
-    elif series.look == "points":
-        made.marker = drawn.marker.Marker("circle", 7, GraphicalProperties(solidFill=colour, ln=_line(colour)))
-        made.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
-    else:
-        made.marker = drawn.marker.Marker("none")
-        made.spPr = GraphicalProperties(ln=_line(colour, 2) if series.look == "line" else _line(colour, 1.25, "dash"))
+    dot = drawn.marker.Marker("circle", 7, GraphicalProperties(solidFill=colour, ln=_line(colour)))
+    made.marker = dot if series.look == "points" else drawn.marker.Marker("none")
+    lines = {"line": _line(colour, 2), "dashes": _line(colour, 1.25, "dash")}
+    made.spPr = GraphicalProperties(ln=lines.get(series.look, LineProperties(noFill=True)))
     return made
 
 

@@ -105,13 +105,15 @@ def _step(part: Part, data: PreparedData, is_alone: bool) -> tuple[str, Operand 
     if variable.levels:
         return f"{part.label} (1 against 0)" if variable.node.kind == "column" else part.label, None, ""
     node = variable.node.inner
-    alias = "" if part.label in (node.label, variable.node.label) else f" ({part.label})"
+    inside = node.arguments[0].label if node.arguments else part.label
+    if inside.casefold() not in part.label.casefold():  # the recipe gave it another name
+        inside += f" ({part.label})"
     if node.is_call("log", "log2", "log10"):
-        return f"a 10% increase in {node.arguments[0].label}{alias}", to_base(Literal(1.1), node), "10%"
+        return f"a 10% increase in {inside}", to_base(Literal(1.1), node), "10%"
     if node.is_call("scale", "standardize") and all(values == (True,) for _, values in node.options):
-        return f"an increase of one standard deviation in {node.arguments[0].label}{alias}", None, ""
+        return f"an increase of one standard deviation in {inside}", None, ""
     # A unit, unless that is far too small or too large a step. In a product, two small steps would show nothing.
     spread = float(np.std(data.rows.floats(part.expr)))
-    size = 1.0 if 0.25 <= spread < (300 if is_alone else 10) or not spread else 10.0 ** math.floor(math.log10(spread))
+    size = 1.0 if 0.25 <= spread < (30 if is_alone else 10) or not spread else 10.0 ** math.floor(math.log10(spread))
     change = f"an increase of {size:,.15g} in {part.label}"
     return (change, None, "") if size == 1 else (change, size, f"{size:,.15g}")

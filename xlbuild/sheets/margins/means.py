@@ -57,6 +57,8 @@ def mean_rates(grid: Grid, model: Model, effect: Slope) -> Iterator[Mean]:
     """The chain rule: each index's rate is Σ b ∂x, and a probability's is Σ slope × rate."""
     moved = _usable(grid, model, effect.derivatives, "∂({}) / ∂" + effect.name)
     rates = [added(_terms(moved, group.start)) for group in model.equation_groups]
+    if 1 < len(_varying(effect.derivatives)) <= MOST_WRITTEN_OUT:  # one guard serves them all
+        rates = [_in_fit(added(_terms(effect.derivatives, group.start))) for group in model.equation_groups]
     if len(model.subjects) > 1 and list(moved.values()) != [ONE]:  # every outcome's formulas read each of them
         rates = [grid.figure(f"∂z / ∂{effect.name}", rate, FITTING, equation="Σ b ∂x") for rate in rates]
     rates = [over_columns(rate) for rate in rates]
@@ -134,11 +136,19 @@ def _gradient(mean: Mean, equation: int, plain: Ref, width: int) -> Iterator[tup
 
 def _usable(grid: Grid, model: Model, formulas: Mapping[int, Expr | None], header: str) -> Moved:
     """Each formula for one row, and 0 where that is not in the fit. `header` has {} for the predictor."""
-    varying = {k: IF(ROW_WEIGHT.each > 0, x, 0) for k, x in formulas.items() if x and x is not ONE}
+    varying = {k: _in_fit(x) for k, x in _varying(formulas).items()}
     if len(varying) > MOST_WRITTEN_OUT:
         labels = [header.replace("{}", each.label, 1) for each in model.data.predictors]
         varying = {k: grid.figure(labels[k], x, FITTING).each for k, x in varying.items()}
     return {**formulas, **varying}
+
+
+def _varying(formulas: Mapping[int, Expr | None]) -> dict[int, Expr]:
+    return {k: x for k, x in formulas.items() if x and x is not ONE}
+
+
+def _in_fit(x: Expr) -> Expr:
+    return IF(ROW_WEIGHT.each > 0, x, 0)
 
 
 def _terms(moved: Moved, first: int = 0) -> list[Expr]:

@@ -86,7 +86,7 @@ def _modelled(model: Model) -> list[Line]:
     in_fit = SUMPRODUCT(1 * (names.ROW_WEIGHT > 0))
     used = SUMPRODUCT(1 * (added(samples(model).values()) > 0))
     predictors = counted(len(list(filter(None, data.terms))), "predictor")
-    words = join(f"rows of {data.rows.source} are in this {model.name} of {model.event_name}, on {predictors}.")
+    words = join(f"rows of {data.rows.source} are in this {model.name} of {model.explained}, on {predictors}.")
     if data.frequencies:
         words = join(words, " They stand for ", FIXED(names.OBSERVATIONS, 0), " observations.")
     lines = [Line(in_fit, words, rows, WHOLE)]

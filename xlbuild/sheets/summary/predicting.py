@@ -32,11 +32,12 @@ def predicting(model: Model, form: Form) -> tuple[Line, Chart]:
     part, weights, where = _judged(model)
     form.section(f"How often each outcome is predicted: the rows {part.lower()}")
     grid = form.grid(len(model.levels))
-    code = grid.count("No.").each
+    grid.count("No.")
     level = grid.add("Outcome", model.levels, styles.LABEL.showing("@"))
-    happened = weights * model.share(code)
-    counts = grid.figure("Observations", SUMPRODUCT(happened), WHOLE)
-    right = grid.figure("Predicted rightly", SUMPRODUCT(happened * EXACT(names.PREDICTED, level.each)), WHOLE)
+    happened = [weights * model.share(model.data.outcome.first_code + row) for row in range(grid.rows)]
+    counts = grid.figures("Observations", [SUMPRODUCT(each) for each in happened], WHOLE)
+    hits = [SUMPRODUCT(each * EXACT(names.PREDICTED, level[row, 0])) for row, each in enumerate(happened)]
+    right = grid.figures("Predicted rightly", hits, WHOLE)
     shares = grid.figure("Share", right.each / counts.each, "0.0%")
     words = join(
         f"{where}, this share of the outcomes is predicted rightly. Always guessing the commonest would give ",

@@ -129,6 +129,7 @@ class Ranking:
         null = 1 if has_ratios else 0
         left = grid.add("Where the label ends", MIN(lower, null), NUMBER)
         series = [Series("Odds ratio" if has_ratios else "Effect", middle, height, "points", whiskers)]
+        series.append(Series("Upper limit", upper, height, "unseen"))  # an axis makes no room for whiskers
         series += [Series(label[row, 0], left[row, 0], height[row, 0], "label") for row in range(grid.rows)]
         x = Axis("Effect on the index, with confidence limits", crossed_at=null)
         if has_ratios:

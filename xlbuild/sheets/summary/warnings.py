@@ -61,7 +61,7 @@ def _cases(book: Book, model: Model) -> list[tuple[Expr, Operand]]:
         ),
     ]
     if validation.NAME in book.sheets:
-        misfit = "A test of fit fails: the probabilities may be off for some kinds of case. See Validation."
+        misfit = "A test of fit fails on the rows fitted: some probabilities may be off. See Validation."
         cases.append((SUMPRODUCT(1 * (goodness.P_VALUES < names.SIGNIFICANCE_LEVEL)) > 0, misfit))
     if residuals.NAME in book.sheets and not model.data.frequencies:
         cases.append((MAX(names.COOKS_DISTANCE) > 1, "One row moves the estimates a great deal. Residuals names it."))
