@@ -1,11 +1,14 @@
 """What a reader waits for: opening a workbook in LibreOffice, and its answer to an edit."""
 
 import json
+import shutil
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
-from timing import ROOT, Cost, report, run, simulated
+from timing import ROOT, XLBUILD, Cost, report, run, simulated
 
 import xlbuild
 from xlbuild import names
@@ -65,6 +68,24 @@ def recalculation() -> None:
             report(f"A Solver trial: {model}, {rows:,} rows", ours.trial, "the plain sheets", plain.trial)
         edits[rows] = ours.edit
     report("One edit: logit, 60,000 rows", edits[60_000], "6,000 rows", edits[6_000], 1 / 12)
+
+
+def lightness() -> None:
+    """Beside release 0.3.0, which git takes from this clone's history."""
+    earlier = Path("0.3.0").absolute()
+    subprocess.run(["git", "-C", ROOT, "archive", "760ae19", "-o", archive := f"{earlier}.zip"], check=True)
+    shutil.unpack_archive(archive, earlier)
+    for numbers, categories in [(5, 0), (3, 2), (4, 4)]:
+        simulated(10_000, numbers, categories=categories).to_csv(data := Path("light.csv").absolute(), index=False)
+        waits, cells = [], []
+        for folder in (ROOT, earlier):
+            command = [*XLBUILD, "build", data, "y ~ .", "-o", path := data.with_suffix(".xlsx"), "--force"]
+            subprocess.run(command, cwd=folder, capture_output=True, check=True)
+            waits.append(_timed(path).edit)
+            with ZipFile(path) as package:
+                cells.append(sum(package.read(part).count(b"<c ") for part in package.namelist()))
+        work = f"One edit: logit, 10,000 by {numbers + categories}, {categories} of them text"
+        report(work, waits[0], "0.3.0", waits[1], 1.5, f"{cells[0]:,} cells against {cells[1]:,}")
 
 
 def blank() -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from building import commands, sizes, writer
 from fitting import files, fits
-from recalculating import blank, recalculation
+from recalculating import blank, lightness, recalculation
 from teaching import classes, marking
 from timing import HEADER
 
@@ -25,6 +25,6 @@ if __name__ == "__main__":
     print(HEADER)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for section in (commands, sizes, writer, fits, files, recalculation, blank, classes, marking):
+        for section in (commands, sizes, writer, fits, files, recalculation, lightness, blank, classes, marking):
             if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 section()

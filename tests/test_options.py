@@ -5,6 +5,8 @@ import runpy
 import pytest
 from support import ROOT
 
+import xlbuild
+from xlbuild import examples
 from xlbuild.classroom.prepared import settings_of
 from xlbuild.cli.commands import parser
 from xlbuild.errors import OptionError
@@ -50,3 +52,9 @@ def test_which_commands_have_a_flag(command, flag, is_known):
 def test_a_class_stores_its_settings_in_the_order_of_format_3():
     recipe = make_recipe(SETTINGS | {"holdout": 0.3, "rows": 50, "seed": 1, "force": True, "data": "a.csv"})
     assert list(settings_of(recipe).items()) == list(SETTINGS.items())
+
+
+def test_an_ellipsis_takes_a_recipes_key_away_and_none_leaves_it():
+    recipe = examples.recipe_path("loan-validation")
+    rows = {each: xlbuild.fit(recipe, holdout=each).observations for each in (None, ...)}
+    assert rows[None] == xlbuild.fit(recipe).observations < rows[...]

@@ -206,7 +206,7 @@ OPTIONS = dict(zip(Recipe.__struct_fields__, _DECLARED, strict=True))
 
 
 def make_recipe(options: Mapping[str, Any], where: str = "The options") -> Recipe:
-    given = {_spelled(key): value for key, value in options.items() if value is not None}
+    given = {_spelled(key): value for key, value in options.items() if value is not None and value is not ...}
     for key in given:
         if key not in OPTIONS:
             raise OptionError(f"{where}: {quoted(key)} is not a key. {suggestion(key, OPTIONS)}", option=key)
@@ -224,7 +224,7 @@ def make_recipe(options: Mapping[str, Any], where: str = "The options") -> Recip
 
 
 def _read_recipe(path: Path, overrides: Mapping[str, Any]) -> Recipe:
-    """The file's paths are relative to it. An override of None takes the key away."""
+    """The file's paths are relative to it. An override of `...` takes the key away."""
     data = read_bytes(path)
     try:
         written = tomllib.loads(decoded(data, encoding_of(data, path.name)).read())
@@ -238,7 +238,7 @@ def _read_recipe(path: Path, overrides: Mapping[str, Any]) -> Recipe:
     for key in _PATHS:
         if isinstance(options.get(key), str):
             options[key] = path.parent / options[key]
-    given = {key: value for key, value in overrides.items() if value is not None or key not in ("formula", "data")}
+    given = {key: value for key, value in overrides.items() if value is not None}
     if "data" in given:
         options.pop("source", None)  # it credits the recipe's own data
     if given.get("reference") and isinstance(options.get("reference"), dict):

@@ -35,7 +35,7 @@ def prepare(recipe: Recipe, data: pd.DataFrame | Source | None, kind: type[Outco
         raise FormulaError("An ordered model needs at least one predictor.")
     if not request.factors and recipe.switches:
         raise OptionError(
-            "--switches needs a predictor to switch, and the model has none.", option="switches", values=[False]
+            "--switches needs a predictor to switch, and the model has none.", option="switches", values=[...]
         )
     table = source.read(request.uses, None if request.frequencies else request.left.columns()[0])
     counters = request.counters(table)
@@ -58,13 +58,13 @@ def _require_fitting_options(recipe: Recipe, kind: type[Outcome]) -> None:
             raise OptionError(
                 f"--{key} does not go with --model {recipe.model}. Leave it out, or change the model.",
                 option=key,
-                values=[None],
+                values=[...],
             )
     if recipe.trials and recipe.event is not None:
         raise OptionError(
             "--event does not go with --trials, where the outcome counts the events. Leave it out.",
             option="event",
-            values=[None],
+            values=[...],
         )
 
 

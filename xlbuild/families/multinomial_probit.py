@@ -114,7 +114,7 @@ class MultinomialProbit(NominalModel):
         y, z = OUTCOME.each, scope["z"].each_row
         leads = [
             grid.add(
-                f"Lead {r + 1}", INDEX(z, 1, y) - INDEX(z, 1, IF(y > r + 1, r + 1, r + 2)), NUMBER, equation="d"
+                f"Difference {r + 1}", INDEX(z, 1, y) - INDEX(z, 1, IF(y > r + 1, r + 1, r + 2)), NUMBER, equation="d"
             ).each
             for r in self._rivals
         ]

@@ -94,7 +94,7 @@ def _gaps(model: Model) -> dict[str, Expr]:
     weight, z = names.ROW_WEIGHT, MODEL["z"]
     indexes = added(SUMPRODUCT(weighted_sums(weight), names.COEFFICIENTS[:, each]) for each in model.equation_groups)
     gaps = {
-        "The covariance matrix undoes the information": model.inversion_gap,
+        "The covariance matrix is the inverse of the information": model.inversion_gap,
         "The indexes by rows add up to those by matrices": (SUMPRODUCT(weight * z) - indexes) / names.OBSERVATIONS,
         "The log-likelihood by rows equals that by matrices": (
             model.derivatives(MODEL).log_likelihood / names.LOG_LIKELIHOOD - 1

@@ -3,7 +3,7 @@
 from xlbuild import names
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Operand, Ref, as_expr, first_of, in_row, join
-from xlbuild.formula.functions import ABS, EXP, FIXED, IF, INDEX
+from xlbuild.formula.functions import ABS, AND, EXP, FIXED, IF, INDEX
 from xlbuild.layout import HEADER_ROW, Grid, close_working_sheet, heading, in_percent, or_unavailable, verdict
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.sheets import switches
@@ -43,7 +43,8 @@ def add_sentences(sheet: Sheet, model: Model) -> None:
     doubt = IF(INDEX(names.P_VALUES, 1, position) < names.SIGNIFICANCE_LEVEL, "", ", which may be chance")
     moves = join(IF(effect > 0, " raises ", " lowers "), target, " by ", amount, doubt)
     moves = IF(ABS(effect) < _NEGLIGIBLE, join(" changes ", target, f" by less than {least}"), moves)
-    rest = grid.add("The rest of the sentence", IF(names.ALL_CHECKS_PASS, or_unavailable(moves), ""), WORDS).each
+    is_read = AND(names.ALL_CHECKS_PASS, target.ne(""))
+    rest = grid.add("The rest of the sentence", IF(is_read, or_unavailable(moves), ""), WORDS).each
 
     sentences, briefs = [], []
     for row, wording in enumerate(found):

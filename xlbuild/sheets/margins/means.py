@@ -151,7 +151,7 @@ def _in_fit(x: Expr) -> Expr:
     return IF(ROW_WEIGHT.each > 0, x, 0)
 
 
-def _terms(moved: Moved, first: int = 0) -> list[Expr]:
+def _terms(moved: Mapping[int, Expr | None], first: int = 0) -> list[Expr]:
     """Each moved predictor times its coefficient, in the equation that starts at `first`."""
     return [_times(COEFFICIENTS[0, first + k], x) for k, x in moved.items() if x]
 

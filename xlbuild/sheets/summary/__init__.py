@@ -17,7 +17,7 @@ from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.results.significance import GLOBAL_P_VALUES
 from xlbuild.sheets.summary.lines import Line, top_of
 from xlbuild.sheets.summary.predicting import predicting
-from xlbuild.sheets.summary.ranking import LONGEST_LIST, MOST_OF_ONE_PREDICTOR, Ranking
+from xlbuild.sheets.summary.ranking import LONGEST_LIST, Ranking
 from xlbuild.sheets.summary.warnings import warnings
 from xlbuild.xlsx import Book, Sheet, styles
 
@@ -108,13 +108,13 @@ def _found(book: Book, model: Model, ranking: Ranking | None) -> list[Line]:
     link = ("Results", book.tables["coefficients"][0][1][0, 0])
     if ranking is None:
         return [Line(None, "The model has no predictors, so it gives every case the same probability.", link)]
-    longest = max(len(f"{each.change} {each.target} {each.caution}") for each in wordings(model)) + 22
+    longest = max(len(f"{each.change} raises {each.target} by 100.0%.{each.caution}") for each in wordings(model))
     (arrow, first), *rest = ranking.findings
     first = verdict(IF(ranking.significant > 0, first, "No term shows a clear effect."))
     lines = [Line(arrow, first, link, length=longest), *(Line(*each, length=longest) for each in rest)]
     names_length = sum(len(model.estimate.labels[position]) + 2 for position in model.slope_positions)
     length = min(names_length, LONGEST_LIST + 12) + 18
-    if len(model.slope_positions) > MOST_OF_ONE_PREDICTOR:
+    if ranking.may_have_others:
         others = IF(ranking.others.eq(""), "", join("Also significant: ", ranking.others, "."))
         lines.append(Line(None, others, length=length))
     unclear = IF(

@@ -1,5 +1,6 @@
 """Summary's working: the terms in order of the evidence for them, and the forest plot."""
 
+from collections import Counter
 from dataclasses import replace
 
 from xlbuild import names
@@ -74,6 +75,12 @@ class Ranking:
         self.significant = SUM(significant)
         self.others = self._listed("The other significant terms", among_others)
         self.unclear = self._listed("The terms with no clear effect", among_unclear)
+
+    @property
+    def may_have_others(self) -> bool:
+        """Whether a significant term could go without a sentence."""
+        sizes = Counter(filter(None, predictor_numbers(self._model)))
+        return self._slopes > MOST_FINDINGS or max(sizes.values()) > MOST_OF_ONE_PREDICTOR
 
     @property
     def findings(self) -> list[tuple[Expr, Expr]]:

@@ -62,7 +62,7 @@ def _confusion(form: Form, model: Model) -> Chart:
         )
         outcomes = grid.add("Outcome", levels, styles.LABEL.showing("@"))
         diagonal = [table[level, level] / SUM(table[:, level]) for level in range(len(levels))]
-        series.append(Series(part, outcomes, grid.figures("Share of it found", diagonal, SHARE)))
+        series.append(Series(part, outcomes, grid.figures("Sensitivity", diagonal, SHARE)))
     title, name = "How often each outcome is predicted when it happens", model.data.outcome.name
     return Chart(title, Axis(name), Axis("Share predicted rightly", "0%", 0, 1), series)
 

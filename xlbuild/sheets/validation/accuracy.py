@@ -31,7 +31,7 @@ def add_measures(form: Form, model: Model, measures: list[Measure], held_out: Ma
     form.section("How well does it predict?")
     if model.data.held is None:
         advice = " Build with --holdout to test it on others." if model.variant.editable_data else ""
-        form.remark(f"On the rows that it was fitted to, which flatters it.{advice}")
+        form.remark(f"On the rows that it was fitted to, so the figures are optimistic.{advice}")
     else:
         for label, figure in held_out.items():
             form.add(label, figure, styles.KEY_RESULT.showing(DECIMAL))

@@ -39,12 +39,12 @@ def add_sections(model: BinaryModel, form: Form, rows: Grid) -> Ref:
 
 
 def headlines(model: BinaryModel) -> list[tuple[str, Ref, str]]:
-    coin = "A coin scores 0.5, and a perfect ranking 1."
+    scale = "Guessing scores 0.5, and a perfect ranking 1."
     if model.data.held is None:
-        return [("Area under the ROC curve", names.AREA_UNDER_ROC, coin)]
+        return [("Area under the ROC curve", names.AREA_UNDER_ROC, scale)]
     return [
-        ("AUC on the rows held out", names.HOLDOUT_AREA_UNDER_ROC, f"The area under the ROC curve. {coin}"),
-        ("AUC in the fit", names.AREA_UNDER_ROC, "The model saw these rows, which flatters it."),
+        ("AUC on the rows held out", names.HOLDOUT_AREA_UNDER_ROC, f"The area under the ROC curve. {scale}"),
+        ("AUC in the fit", names.AREA_UNDER_ROC, "The model saw these rows, so this is optimistic."),
     ]
 
 
@@ -53,17 +53,17 @@ def holdout_verdict(model: BinaryModel) -> Expr:
 
 
 def _hosmer_lemeshow(groups: calibration.Groups, name: Ref) -> goodness.Test:
-    question = "Do the probabilities come true, group by group?"
+    question = "Do the probabilities match the observed rates, group by group?"
     return goodness.Test("Hosmer-Lemeshow", groups.statistic, groups.degrees_of_freedom, question, name)
 
 
 def _ranking(model: Model, rocs: Mapping[str, ranks.Roc]) -> list[Measure]:
     binned, accuracy = ("", "") if ranks.is_exact(model) else (" (binned)", " To about 0.0001.")
-    pair = f"The chance that an event is ranked above another row. A coin scores 0.5.{accuracy}"
-    gap = "The ROC curve's greatest distance from the coin's line."
+    pair = f"The chance that an event is ranked above another row. Guessing scores 0.5.{accuracy}"
+    gap = "The ROC curve's greatest distance from the diagonal."
     return [
         Measure(f"AUC{binned}", lambda part: rocs[part].area, DECIMAL, pair, _AREAS),
-        Measure(f"Gini{binned}", lambda part: 2 * _AREAS[part] - 1, DECIMAL, "2 × AUC − 1, so that a coin scores 0."),
+        Measure(f"Gini{binned}", lambda part: 2 * _AREAS[part] - 1, DECIMAL, "2 × AUC − 1, so that guessing scores 0."),
         Measure(f"KS{binned}", lambda part: rocs[part].largest_gap, DECIMAL, gap),
     ]
 
@@ -78,7 +78,7 @@ def _classifying(model: Model) -> list[Measure]:
         y * (1 - p) ** 2 + (1 - y) * squared(p),
         ", at the cutoff",
         rate("Sensitivity", 1, (every, 1), "Of the events, the share that it predicts."),
-        rate("Specificity", 0, (every, 0), "Of the others, the share that it clears."),
+        rate("Specificity", 0, (every, 0), "Of the others, the share that it predicts rightly."),
         rate("Precision", 1, (1, every), "Of the events that it predicts, the share that happen."),
     )
 

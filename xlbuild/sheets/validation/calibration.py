@@ -77,7 +77,7 @@ def add_groups(form: Form, groups: Groups, edges: Ref, plot: Grid) -> Series:
 
 def chart_of(series: list[Series]) -> Chart:
     return Chart(
-        "Calibration: do the probabilities come true?",
+        "Calibration: observed against predicted",
         Axis("Mean probability in the group", "0%"),
         Axis("Observed rate", "0%"),
         [*series, Series("Perfect", series[0].x, series[0].x, "dashes")],

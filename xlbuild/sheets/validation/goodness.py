@@ -41,12 +41,12 @@ def add_tests(form: Form, model: Model, *first: Test) -> None:
         Test("Pearson's chi-square", pearson, cells, sized, names.PEARSON_CHI_SQUARE, is_grouped),
         Test("Deviance", deviance, cells, "Is the fit close to a perfect one?", is_valid=is_grouped),
     ]
-    form.section("Does it fit?", "On the rows in the fit. Here a small p-value is bad news.")
+    form.section("Does it fit?", "On the rows in the fit. Here a small p-value means a poor fit.")
     add_table(form, tests, "goodness_of_fit", P_VALUES)
 
 
 def add_holdout_tests(form: Form, model: Model) -> None:
-    form.section("Do its probabilities come true on the rows held out?", "Here a small p-value is bad news.")
+    form.section("Is it well calibrated on the rows held out?", "Here a small p-value means a poor fit.")
     calibration.add_holdout_rates(form, model)
 
 
@@ -54,7 +54,9 @@ def holdout_verdict(model: Model, *p_values: Ref) -> Expr:
     """From the rates and any other tests. With several outcomes, each rate gets its share of the significance level."""
     rates = calibration.RATES_P_VALUES
     doubts = [each < names.SIGNIFICANCE_LEVEL for each in (MIN(rates) * len(model.subjects), *p_values)]
-    found = IF(any_of(doubts), "do not seem to come true: see Validation.", "come true, as far as its tests can tell.")
+    found = IF(
+        any_of(doubts), "do not match the observed rates: see Validation.", "match the observed rates, by both tests."
+    )
     return verdict(IF(COUNT(rates) > 0, join("On the rows held out, the probabilities ", found), ""))
 
 
