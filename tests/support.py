@@ -229,7 +229,9 @@ def _copied(path, target, change):
 
 
 def patched(path, target, part, old, new):
-    """A copy with one piece of one part's XML replaced."""
+    """A copy with one piece of one part's XML replaced. A sheet's name stands for its part."""
+    if not part.endswith(".xml"):
+        part = f"xl/worksheets/sheet{list(read_stored(path).sheets).index(part) + 1}.xml"
     with ZipFile(path) as source:
         assert old.encode() in source.read(part)
     return _copied(path, target, lambda name, xml: xml.replace(old.encode(), new.encode(), 1 if name == part else 0))

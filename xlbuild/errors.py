@@ -101,3 +101,7 @@ def suggestion(wrong: object, choices: Iterable[object]) -> str:
     if near := nearest(wrong, distinct):
         return f"Did you mean {quoted(near[0])}?"
     return f"Choose from {listed(map(quoted, distinct), 'or', most=25)}."
+
+
+def printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))

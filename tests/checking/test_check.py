@@ -17,7 +17,7 @@ from xlbuild.checking.lint import lint
 from xlbuild.checking.stored import positions, read_stored
 from xlbuild.formula import Place
 
-MODEL, BOOK = "xl/worksheets/sheet3.xml", "xl/workbook.xml"
+MODEL, BOOK = "Model", "xl/workbook.xml"
 TOTAL = "<f>SUM(H10:H49)</f>"
 
 
@@ -36,7 +36,7 @@ def test_wrong_stored_values_are_found(built, tmp_path, engine, capsys):
         path = with_wrong_value(path, tmp_path / f"{cell.sheet}.xlsx", cell, 1.0001)
     assert run("check", built, "--engine", engine) == 0
     assert run("check", path, "--engine", engine) == 1
-    assert re.findall(r"(\S+): stored", capsys.readouterr().out) == ["Model!G20", f"Results!D{covariance.last_row}"]
+    assert re.findall(r"(\S+): stored", capsys.readouterr().out) == [f"Results!D{covariance.last_row}", "Model!G20"]
 
 
 def test_results_that_differ_from_pythons_are_found(built, tmp_path, capsys):

@@ -8,7 +8,7 @@ from support import Opened, save
 
 from xlbuild.checking.lint import lint
 from xlbuild.checking.stored import Error
-from xlbuild.formula import Literal, functions
+from xlbuild.formula import Literal, functions, join, ones
 from xlbuild.formula import functions as f
 from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Function
 from xlbuild.xlsx import Book
@@ -84,18 +84,18 @@ def every_function(b):
         (mixed > 1000, DOWN),
         (mixed + 1, DOWN),
         (mixed, DOWN),
-        (f.join(word, " ", c, "%"), DOWN),
+        (join(word, " ", c, "%"), DOWN),
         (f.LEN(word), DOWN),
         (f.EXACT(word, "Owner"), DOWN),
         (f.EXACT(mixed, "word"), DOWN),
-        (f.SUMPRODUCT(f.ones(f.EXACT(b.words, "OWNER"))), ONE),
+        (f.SUMPRODUCT(ones(f.EXACT(b.words, "OWNER"))), ONE),
         (f.TRIM(b.words), DOWN),
         (f.FIND("n", f.MID(word, 2, 3)), DOWN),
         (f.UPPER(word), DOWN),
         (f.MOD(b.tails.each, 7), DOWN),
         (f.SUBSTITUTE(mixed, "o", "-"), DOWN),
         (f.ROWS(b.matrix), ONE),
-        (f.TRIM(f.join("  ", mixed, "  a ")), DOWN),
+        (f.TRIM(join("  ", mixed, "  a ")), DOWN),
         (f.LEN("x" * 600), ONE),
         (f.LEFT(word, 3), DOWN),
         (f.ISNUMBER(mixed), DOWN),
@@ -123,7 +123,7 @@ def every_function(b):
         (f.MAX(f.ABS(b.matrix)), ONE),
         (f.SUMPRODUCT(b.row, b.matrix.each_row), DOWN),
         (f.SUMPRODUCT(b.mixed, f.SQRT(b.counter)), ONE),
-        (f.SUMPRODUCT(f.ones(b.words.eq(word))), DOWN),
+        (f.SUMPRODUCT(ones(b.words.eq(word))), DOWN),
         (f.SUMPRODUCT(b.row[0, 1:], b.matrix[:, :2].each_row), DOWN),
         (f.INDEX(b.row, 1, b.counter.each), DOWN),
         (f.INDEX(b.matrix.each_row, 1, b.counter.each), DOWN),

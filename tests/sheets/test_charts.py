@@ -15,6 +15,10 @@ def charts_of(path):
     return [(sheet, chart) for sheet in openpyxl.load_workbook(path) for chart in sheet._charts]
 
 
+def is_forest(chart):
+    return chart.series[0].errBars is not None
+
+
 def cells(book, source):
     return book.cells(place_of(source.numRef.f))
 
@@ -32,10 +36,12 @@ def test_each_is_titled_stores_its_values_and_covers_no_cell(frame, formula, opt
     book, charts = Opened(path), charts_of(path)
     assert len(charts) >= 5
     for sheet, chart in charts:
-        assert all(each.title.tx.rich.p[0].r[0].t for each in (chart, chart.x_axis, chart.y_axis))
+        titled = (chart, chart.x_axis) if is_forest(chart) else (chart, chart.x_axis, chart.y_axis)
+        assert all(each.title.tx.rich.p[0].r[0].t for each in titled)
         assert chart.x_axis.delete is chart.y_axis.delete is chart.title.overlay is False
         rows = range(chart.anchor._from.row + 1, chart.anchor.to.row + 1)
-        assert not any(row in rows for row, _ in book.book.sheets[sheet.title].values)
+        left = chart.anchor._from.col + 1 if sheet.title == "Summary" else 1
+        assert not any(row in rows and column >= left for row, column in book.book.sheets[sheet.title].values)
         for source in (series.val or series.yVal for series in chart.series):
             stored = [float(point.v) for point in source.numRef.numCache.pt]
             assert stored
@@ -51,9 +57,9 @@ def test_each_follows_an_edit_and_the_curve_its_variable(tmp_path):
     typed = {"CoefficientSource": "Newton", "ChartVariable": "loan"}
     after = Opened(edited(path, tmp_path / "b.xlsx", typed, {("default", row): 1 for row in range(20)}), "ironcalc")
     for _, chart in charts_of(path):
-        source = chart.series[0].val or chart.series[0].yVal
+        source = chart.series[0].xVal if is_forest(chart) else chart.series[0].val or chart.series[0].yVal
         assert cells(after, source) != pytest.approx(cells(Opened(path), source))
-    curve, line = charts_of(path)[0][1].series
+    ((curve, line),) = (chart.series for sheet, chart in charts_of(path) if sheet.title == "Predict")
     x = cells(after, curve.xVal)
     assert (x[0], x[-1]) == (frame.loan.min(), frame.loan.max())
     age, _, region = after["NewInputs"][:3]
@@ -101,3 +107,11 @@ def test_a_heavy_workbook_leaves_out_the_per_row_sheets_unless_they_are_named(tm
 def test_sheets_that_cannot_be_had(options, words):
     with pytest.raises(xlbuild.InputError, match=words):
         xlbuild.fit(loans(), "default ~ age", **options)
+
+
+def test_a_logits_marginal_effects_take_no_cell_for_any_row(tmp_path):
+    sizes = []
+    for rows in (100, 200):
+        xlbuild.fit(loans(rows), "default ~ age * owner + region + log(loan/income)").save(path := tmp_path / "a.xlsx")
+        sizes.append(len(Opened(path).book.sheets["Margins"].values))
+    assert sizes[0] == sizes[1] > 0

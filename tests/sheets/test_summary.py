@@ -125,7 +125,7 @@ def test_every_family_opens_on_one_page_with_two_charts(tmp_path, model):
     xlbuild.fit(frame, FORMULA, model=model).save(path := tmp_path / "family.xlsx")
     book = openpyxl.load_workbook(path)
     assert book.sheetnames[0] == book.active.title == "Summary"
-    assert (book.active.page_setup.fitToHeight, len(book.active._charts)) in [(1, 2), (None, 2)]
+    assert (book.active.page_setup.fitToHeight, len(book.active._charts)) == (1, 2)
     assert sum(row.height for row in book.active.row_dimensions.values()) < 570  # 760 pixels
     assert findings(Opened(path))
     colours = [sheet.sheet_properties.tabColor.rgb for sheet in book]

@@ -94,6 +94,15 @@ def test_separation_is_never_a_maximum(after, engine, where):
     assert "separation" in book["Status"]
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_newton_starts_afresh_when_the_estimates_as_built_are_far_off(after, engine):
+    frame = loans().assign(age=lambda rows: 1000 * rows.age, default=lambda rows: 1 - rows.default)
+    changes = {(name, row): value for name in ("age", "default") for row, value in frame[name].items()}
+    book = after({"CoefficientSource": "Newton"}, changes, engine)
+    assert "Restart" in book.by_address("Newton").values()
+    assert book.by_term("Coefficients") == pytest.approx(truth(frame), abs=1e-9)
+
+
 def test_one_outcome_alone(after):
     book = after({"CoefficientSource": "Newton"}, {("default", row): 0 for row in range(120)})
     assert "an outcome does not occur" in book["Status"]
@@ -105,7 +114,7 @@ def test_a_change_of_level_alone_is_a_change_of_data(after):
 
 
 def test_a_number_typed_over_a_formula_is_noticed(built, tmp_path):
-    spoiled = patched(built, tmp_path / "a.xlsx", "xl/worksheets/sheet4.xml", "IF($A10=B$9,", "IF($A10&lt;&gt;B$9,")
+    spoiled = patched(built, tmp_path / "a.xlsx", "Weights", "IF($A10=B$9,", "IF($A10&lt;&gt;B$9,")
     book = Opened(spoiled, "ironcalc")
     assert book["AllChecksPass"] is False
     assert "A formula has been changed" in book["Status"]

@@ -49,7 +49,10 @@ def test_the_published_figures(video, engine):
 
 def test_the_tutorials_layout(layout):
     model = layout["Model"]
-    assert layout.sheetnames[:7] == ["Guide", "Data", "Model", "Weights", "Results", "Newton", "Predict"]
+    assert layout.sheetnames[:4] + layout.sheetnames[7:11] == [
+        *("Summary", "Guide", "Table", "Results"),
+        *("Predict", "Data", "Model", "Weights"),
+    ]
     assert model["L1"].value == "=SUM(L10:L509)"
     assert model["I10"].value == "=SUMPRODUCT(Coefficients,C10:H10)"
     assert model["H10"].value == '=IF(Data!K10="OK",LN(Data!I10/Data!F10),0)'
@@ -59,6 +62,11 @@ def test_the_tutorials_layout(layout):
     assert layout.defined_names["WeightMatrix"].attr_text == "Weights!$B$10:$SG$509"
     ((sheet, cells),) = layout.defined_names["Covariance"].destinations
     assert "MINVERSE(MMULT(TRANSPOSE(Design),MMULT(WeightMatrix,Design)))" in layout[sheet][cells][0][0].value.text
+
+
+def test_no_formula_is_over_250_characters(layout):
+    cells = (getattr(cell, "text", cell) for sheet in layout for row in sheet.values for cell in row)
+    assert 100 < max(len(cell) for cell in cells if str(cell).startswith("=")) <= 250
 
 
 def test_solver_is_set(layout):
@@ -95,10 +103,11 @@ class Sheet:
 
     def __init__(self, path):
         self.model = ironcalc.load_from_xlsx(str(path))
+        self.position = list(Opened(path).book.sheets).index("Model")
 
     def log_likelihood(self, coefficients):
         for column, value in enumerate(coefficients, start=3):
-            self.model.update_cell_with_number(2, 2, column, float(value))
+            self.model.update_cell_with_number(self.position, 2, column, float(value))
         self.model.evaluate()
         return self.model.get_cell_value_by_ref("Model!L1")
 

@@ -33,7 +33,7 @@ def test_anything_else_needs_force(fit, tmp_path):
     fit.save(own := tmp_path / "own.xlsx")
     (foreign := tmp_path / "foreign.xlsx").write_text("my thesis")
     resaved = edited(own, tmp_path / "resaved.xlsx", {"Cutoff": 0.5})
-    retouched = patched(own, tmp_path / "retouched.xlsx", "xl/worksheets/sheet3.xml", ">Solver<", ">Newton<")
+    retouched = patched(own, tmp_path / "retouched.xlsx", "Model", ">Solver<", ">Newton<")
     for path in (foreign, resaved, retouched):
         assert_refused(fit, path, "--force")
         fit.save(path, force=True)

@@ -72,9 +72,7 @@ def test_the_examples_in_output():
 def test_the_script_finds_a_shared_formula_that_names_another_sheet(tmp_path):
     xlbuild.fit(loans(30), "default ~ age").save(path := tmp_path / "a.xlsx")
     shared = '<f t="shared" ref="B10" si="99">IF(Data!'
-    assert (
-        len(foreign_forms(patched(path, tmp_path / "b.xlsx", "xl/worksheets/sheet3.xml", "<f>IF(Data!", shared))) == 1
-    )
+    assert len(foreign_forms(patched(path, tmp_path / "b.xlsx", "Model", "<f>IF(Data!", shared))) == 1
 
 
 def test_each_cell_gets_the_formula_that_filling_would_give_it(tmp_path):

@@ -244,7 +244,7 @@ class Model(Fitted, ABC):
         """
         _, shares, _ = self.null_model
         levels = enumerate(zip(self.labels(self.levels), shares, strict=True), start=self.data.outcome.first_code)
-        return [("Trend: " + level, self.share(code) - share, SQRT(share)) for code, (level, share) in levels]
+        return [("For the score: " + level, self.share(code) - share, SQRT(share)) for code, (level, share) in levels]
 
     def add_trend_working(self, form: Form) -> None:
         """What else `trends` reads."""

@@ -165,7 +165,7 @@ class OrderedModel(PolytomousModel):
 
     def trends(self) -> list[tuple[Text, Expr, Expr]]:
         scores = MMULT(1 * self.share(TRANSPOSE(OUTCOME_CODES)), _OUTCOME_SCORES)
-        return [("Trend", scores, SQRT(SUMPRODUCT(OUTCOME_SHARES, _OUTCOME_SCORES**2)))]
+        return [("For the score", scores, SQRT(SUMPRODUCT(OUTCOME_SHARES, _OUTCOME_SCORES**2)))]
 
     def add_trend_working(self, form: Form) -> None:
         form.row += 1

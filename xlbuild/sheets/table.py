@@ -6,8 +6,8 @@ from dataclasses import replace
 from xlbuild import names
 from xlbuild.design import Predictor, Term, Variable
 from xlbuild.families.model import Model
-from xlbuild.formula import Ref, as_text, first_of, join
-from xlbuild.formula.functions import NOT, ROUND
+from xlbuild.formula import Literal, Ref, added, as_text, first_of, join
+from xlbuild.formula.functions import FIXED, NOT, ROUND
 from xlbuild.layout import Form, heading, show_status
 from xlbuild.layout.formats import WHOLE
 from xlbuild.recipe import Level
@@ -57,12 +57,15 @@ def describe(sheet: Sheet, model: Model) -> None:
     sheet.span([sheet.span(_put(sheet, at, row, len(headers))) for at, row in enumerate(rows, FIRST_ROW)], BODY)
 
     form = Form(sheet, FIRST_ROW + len(rows), value_column=3)
-    stars = (part for each in STARS for part in (f" {each} p < ", _threshold(each), "."))
     limits = "the odds ratio" if model.has_odds_ratios else "the estimate"
-    form.remark(join(f"{model.name.capitalize()} of {model.explained}. Limits are for {limits}.", *stars))
+    form.remark(join(f"{model.name.capitalize()} of {model.explained}. Limits are for {limits}.", *map(_legend, STARS)))
     form.section("The stars")
-    for each, threshold in STARS.items():
-        form.setting(f"{each} below", threshold, "General", _threshold(each), "", Between(0, 1))
+    for each, start in STARS.items():
+        threshold = form.setting(f"{each} below", start, "General", _threshold(each), "", Between(0, 1))
+        # Programs differ in the digits that they give a number in a text.
+        decimals = added([Literal(2), *(ROUND(threshold, count).ne(threshold) for count in (2, 3, 4))])
+        words = join(f" {each} p < ", FIXED(threshold, decimals), ".")
+        sheet.put(form.row - 1, 5, words, styles.NOTE, name=_legend(each))
     sheet.least_widths |= {1: 24, 2: 10, 4: 7} | dict.fromkeys([3, 5, 6, 7, 8], 13)
     sheet.frozen = (FIRST_ROW - 1, 0)
     show_status(sheet, columns=len(headers) + 1)
@@ -70,6 +73,10 @@ def describe(sheet: Sheet, model: Model) -> None:
 
 def _threshold(stars: str) -> Ref:
     return Ref(f"the p-value for {stars}")
+
+
+def _legend(stars: str) -> Ref:
+    return Ref(f"the words for {stars}")
 
 
 def _put(sheet: Sheet, row: int, cells: Row, width: int) -> list[Ref]:

@@ -21,6 +21,7 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 
+from xlbuild.errors import printable
 from xlbuild.formula import Place, Ref, Values, as_text
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Chart, Series
@@ -50,7 +51,8 @@ def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float], heig
     figure.y_axis.crosses, figure.y_axis.crossesAt = (None, chart.x.crossed_at) if chart.margin else ("autoZero", None)
     if chart.margin:
         figure.y_axis.majorGridlines, figure.y_axis.title, figure.legend = None, None, None
-        inner = ManualLayout("inner", "edge", "edge", x=chart.margin, y=0.12, w=0.96 - chart.margin, h=0.69)
+        inner: Any = ManualLayout("inner", "edge", "edge", x=chart.margin, y=0.12, w=0.96 - chart.margin, h=0.69)
+        inner.__elements__ = ("layoutTarget", "xMode", "yMode", "x", "y", "w", "h")  # Excel writes no other modes
         figure.layout = Layout(inner)
     elif len(chart.series) > 1 or isinstance(chart.series[0].name, Ref):
         figure.legend.position, figure.legend.overlay, figure.legend.txPr = "b", False, _lettering(9)
@@ -106,9 +108,10 @@ def _series(series: Series, number: int, colour: str, cells: StoredValues) -> Dr
     made.xVal, made.yVal, made.smooth = AxDataSource(cells.numbers(series.x)), heights, False
     if series.whiskers:
         minus, plus = (NumDataSource(cells.numbers(each)) for each in series.whiskers)
-        made.errBars = ErrorBars(
-            "x", "both", "cust", True, plus, minus, spPr=GraphicalProperties(ln=_line(colour, 1.5))
-        )
+        bars: Any = ErrorBars("x", "both", "cust", True, plus, minus, spPr=GraphicalProperties(ln=_line(colour, 1.5)))
+        # openpyxl would write `minus` first, against the schema.
+        bars.__elements__ = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus", "spPr")
+        made.errBars = bars
     if series.look == "label":
         lettering = _lettering(9)
         lettering.bodyPr.wrap = "none"
@@ -149,10 +152,6 @@ def _lettering(size: int, bold: bool = False, text: str | None = None) -> RichTe
 
 def _title(text: str, size: int, bold: bool = False) -> Title:
     return Title(Text(rich=_lettering(size, bold, printable(text))), overlay=False)
-
-
-def printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
 
 
 def _reached(first: int, distance: float, sizes: Mapping[int, float], plain: float) -> tuple[int, float]:

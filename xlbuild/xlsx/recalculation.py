@@ -1,7 +1,8 @@
 """One cell that makes LibreOffice 7.4 calculate a workbook's array formulas as it opens.
 
 It leaves them uncalculated, trusts the stored values of the plain formulas behind them, and then passes no edit on
-through them. It trusts no stored text, though, and calculates a wrapped cell to find its row's height.
+through them. It trusts no stored text, though, and calculates a wrapped cell to find its row's height. That was
+seen to work only in the first row whose height is not set, so a first sheet keeps that row free.
 """
 
 from dataclasses import replace

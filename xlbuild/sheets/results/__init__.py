@@ -5,7 +5,7 @@ import numpy as np
 from xlbuild import names
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Ref, join
-from xlbuild.formula.functions import COUNT, EXP, IF, LN, SUM, SUMPRODUCT
+from xlbuild.formula.functions import COUNT, EXP, IF, LN, MIN, SUM, SUMPRODUCT
 from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.sheets import margins, switches, validation
@@ -90,7 +90,7 @@ def _statistics(form: Form, model: Model) -> None:
     form.figure("Null log-likelihood", null, DECIMAL, names.NULL_LOG_LIKELIHOOD, remark)
     explained = 1 - names.LOG_LIKELIHOOD / names.NULL_LOG_LIKELIHOOD
     form.figure("McFadden's R²", explained, DECIMAL, names.MCFADDEN, "1 − log-likelihood / null log-likelihood.")
-    cox_snell = 1 - EXP(2 * (names.NULL_LOG_LIKELIHOOD - names.LOG_LIKELIHOOD) / names.OBSERVATIONS)
+    cox_snell = 1 - EXP(MIN(2 * (names.NULL_LOG_LIKELIHOOD - names.LOG_LIKELIHOOD) / names.OBSERVATIONS, 300))
     remark = "1 − exp(2 × (null log-likelihood − log-likelihood) / observations)."
     form.figure("Cox-Snell R²", cox_snell, DECIMAL, names.COX_SNELL, remark)
     nagelkerke = names.COX_SNELL / (1 - EXP(2 * names.NULL_LOG_LIKELIHOOD / names.OBSERVATIONS))

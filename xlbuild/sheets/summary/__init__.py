@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from xlbuild import names
-from xlbuild.errors import counted
+from xlbuild.errors import counted, printable
 from xlbuild.families.model import Model
 from xlbuild.formula import added, join
 from xlbuild.formula.functions import FIXED, IF, SUMPRODUCT
@@ -44,7 +44,7 @@ def describe(sheet: Sheet, model: Model) -> None:
         "Where next": _next(book, model),
     }
     heading(sheet, model.title)
-    row = STATUS_ROW + 1
+    top = row = STATUS_ROW + 2  # the row between is left free, for xlsx/recalculation.py
     for title, lines in sections.items():
         for column, text in enumerate([title, None, None], start=1):
             sheet.put(row, column, text, _SECTION)
@@ -52,18 +52,15 @@ def describe(sheet: Sheet, model: Model) -> None:
         for number, line in enumerate(lines, start=row + 1):
             _put(sheet, number, line)
         row += 1 + len(lines)
-    beside = sum(height for number, height in sheet.heights.items() if number > STATUS_ROW)
+    beside = sum(height for number, height in sheet.heights.items() if number >= top)
     charts = [ranking.forest(), curve] if ranking else [curve]
     left, height = sum(WIDTHS.values()) - WIDTHS[5], max(beside / 2, LOWEST_CHART)
     for number, chart in enumerate(charts):
         down = number * height + _PADDING
-        sheet.draw(
-            replace(chart, row=STATUS_ROW + 1, left=left, width=WIDTHS[5] - 0.5, down=down, height=height - _PADDING)
-        )
+        sheet.draw(replace(chart, row=top, left=left, width=WIDTHS[5] - 0.5, down=down, height=height - _PADDING))
     caveat = "Each finding holds the other terms fixed. It tells what goes with what, not what causes it."
-    # Its row makes up the charts' height. That above it is left free, for xlsx/recalculation.py.
-    sheet.put(row + 1, 1, caveat, styles.NOTE)
-    sheet.heights[row + 1] = max(len(charts) * height - beside - EACH_LINE, EACH_LINE) + _PADDING
+    sheet.put(row, 1, caveat, styles.NOTE)
+    sheet.heights[row] = max(len(charts) * height - beside, _SECTION_HEIGHT)  # it makes up the charts' height
     sheet.least_widths |= WIDTHS
     show_status(sheet, columns=len(WIDTHS))
     sheet.printed, sheet.is_one_page = sheet.extent, True
@@ -86,7 +83,9 @@ def _modelled(model: Model) -> list[Line]:
     in_fit = SUMPRODUCT(1 * (names.ROW_WEIGHT > 0))
     used = SUMPRODUCT(1 * (added(samples(model).values()) > 0))
     predictors = counted(len(list(filter(None, data.terms))), "predictor")
-    words = join(f"rows of {data.rows.source} are in this {model.name} of {model.explained}, on {predictors}.")
+    words = join(
+        f"rows of {printable(data.rows.source)} are in this {model.name} of {model.explained}, on {predictors}."
+    )
     if data.frequencies:
         words = join(words, " They stand for ", FIXED(names.OBSERVATIONS, 0), " observations.")
     lines = [Line(in_fit, words, rows, WHOLE)]

@@ -5,19 +5,17 @@ from dataclasses import replace
 
 from xlbuild import names
 from xlbuild.families.model import NUMBER, Model
-from xlbuild.formula import Expr, Ref, first_of, join
+from xlbuild.formula import Expr, Operand, Ref, first_of, join
 from xlbuild.formula.functions import (
     ABS,
     AND,
     EXP,
     IF,
-    IFERROR,
     INDEX,
     ISNUMBER,
     LEFT,
     LEN,
     LN,
-    MATCH,
     MAX,
     MIN,
     OR,
@@ -44,7 +42,8 @@ class Ranking:
         self._form, self._model, self._slopes = form, model, len(model.slope_positions)
         form.section("The terms, by the evidence for them", "While the status is not OK, none has any.")
         grid = form.grid(len(model.estimate.labels), equations=True)
-        number = grid.count("No.").each
+        self._numbers = grid.count("No.")
+        number = self._numbers.each
         grid.labels("Term", findings.TERMS.each)
         predictor = grid.add("Its predictor's No.", predictor_numbers(model), styles.COUNTER)
         z, p = (INDEX(each, 1, number) for each in (names.Z_VALUES, names.P_VALUES))
@@ -87,17 +86,21 @@ class Ranking:
         """Each with an arrow for its direction. Those beyond the last are empty."""
         lines = []
         for place in range(1, min(self._slopes, MOST_FINDINGS) + 1):
-            at = MATCH(place, self._place, 0)
+            at = self._position(place, self._place)
             arrow = IF(INDEX(names.COEFFICIENTS, 1, at) > 0, "▲", "▼")
             lines.append((_if_found(at, arrow), _if_found(at, INDEX(findings.BRIEF_SENTENCES, at, 1))))
         return lines
+
+    def _position(self, place: Operand, places: Ref) -> Expr:
+        """Of the term in that place, or 0. ironcalc's MATCH fails on a lone cell."""
+        return SUMPRODUCT(places.eq(place) * self._numbers)
 
     def _listed(self, title: str, places: Ref) -> Ref:
         """As many names as fit in a cell, and a count of the rest."""
         self._form.section(title)
         grid = self._form.grid(min(self._slopes, MOST_LISTED))
         number, count = grid.count("No.").each, MAX(places)
-        at = MATCH(number, places, 0)
+        at = self._position(number, places)
         name = grid.add("Term", _if_found(at, INDEX(findings.TERMS, at, 1)), styles.LABEL).each
         length = grid.add("Characters so far", RUNNING_TOTAL(LEN(name) + 2), styles.FORMULA).each
         fits = AND(number <= count, OR(number.eq(1), length <= LONGEST_LIST))
@@ -114,7 +117,7 @@ class Ranking:
         number = grid.count("No.").each
         label = Ref("the forest's labels")
         grid.column += 1
-        at = grid.add("Term's No.", IFERROR(MATCH(number, self._rank, 0), 0), styles.FORMULA).each
+        at = grid.add("Term's No.", self._position(number, self._rank), styles.FORMULA).each
         name, step = INDEX(findings.TERMS, at, 1), INDEX(findings.STEPS_IN_WORDS, at, 1)
         name = IF(LEN(name) > LONGEST_LABEL, join(LEFT(name, LONGEST_LABEL - 1), "…"), name)
         words = IF(at > 0, join(name, IF(step.eq(""), "", join(", per ", step))), "")
@@ -146,5 +149,4 @@ class Ranking:
 
 
 def _if_found(position: Expr, figure: Expr) -> Expr:
-    """INDEX of a lone cell takes no position, so it cannot fail for want of one."""
-    return IF(ISNUMBER(position), figure, "")
+    return IF(position > 0, figure, "")

@@ -55,7 +55,9 @@ def holdout_verdict(model: Model, *p_values: Ref) -> Expr:
     rates = calibration.RATES_P_VALUES
     doubts = [each < names.SIGNIFICANCE_LEVEL for each in (MIN(rates) * len(model.subjects), *p_values)]
     found = IF(
-        any_of(doubts), "do not match the observed rates: see Validation.", "match the observed rates, by both tests."
+        any_of(doubts),
+        "do not match the observed rates: see Validation.",
+        "match the observed rates, as far as tests can tell.",
     )
     return verdict(IF(COUNT(rates) > 0, join("On the rows held out, the probabilities ", found), ""))
 
