@@ -26,6 +26,7 @@ from xlbuild.errors import (
     OutputError,
     counted,
     listed,
+    printable,
     quoted,
     unless_forced,
 )
@@ -183,7 +184,7 @@ def _new_class(recipe: Recipe, seed: int | None, has_roster: bool) -> tuple[Mani
     manifest = Manifest(
         seed=next(each for each in (recipe.seed, seed, secrets.randbits(63)) if each is not None),
         rows=rows,
-        data=f"class-data{''.join(filter(str.isprintable, recipe.inputs[0].suffix))}",
+        data=f"class-data{printable(recipe.inputs[0].suffix)}",
         sha256=prepared.table.sha256,
         table_sha256=digest(table),
         recipe=settings_of(recipe),

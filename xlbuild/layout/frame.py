@@ -12,7 +12,7 @@ STATUS_ROW = 2
 ALL_WELL = "OK:"
 UNAVAILABLE = "n/a"
 TIE = 1e-9  # probabilities this close are equal, whatever a program's rounding
-WITHHELD = "Withheld: see the status above"
+WITHHELD = "Withheld: see the status"
 
 TEXT_HEADER = styles.HEADER.aligned("left")
 

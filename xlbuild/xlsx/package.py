@@ -20,6 +20,7 @@ from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.writer.excel import ExcelWriter
 
+from xlbuild.errors import printable
 from xlbuild.formula import Expr, Values, render
 from xlbuild.progress import Progress
 from xlbuild.xlsx import charts, checksum, limits, recalculation
@@ -102,7 +103,7 @@ def _empty_workbook(book: Book) -> Workbook:
         for setting in solver_names(objective, variables):
             workbook[objective.sheet].defined_names.add(setting)
     workbook.calculation.fullCalcOnLoad = True
-    workbook.properties.creator, workbook.properties.title = "xlbuild", charts.printable(book.title)
+    workbook.properties.creator, workbook.properties.title = "xlbuild", printable(book.title)
     workbook.properties.created = workbook.properties.modified = _NO_CLOCK
     workbook.custom_doc_props.append(StringProperty(checksum.PROPERTY, checksum.PLACEHOLDER))
     return workbook

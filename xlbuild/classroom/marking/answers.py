@@ -8,7 +8,7 @@ from xlbuild import names
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet.questions import Question
-from xlbuild.errors import quoted
+from xlbuild.errors import printable, quoted
 from xlbuild.families.model import Model
 from xlbuild.formula import Floats, Ref, as_text
 from xlbuild.reading import folded, tidy
@@ -37,7 +37,7 @@ class Shown:
 
 def text_of(reading: Reading | None) -> str:
     text = tidy(as_text(reading.cells[0])) if reading else ""
-    return "".join(filter(str.isprintable, text))[:2000]
+    return printable(text)[:2000]
 
 
 def unfitted(verdict: Verdict, submission: Submission, question: Question) -> Verdict:

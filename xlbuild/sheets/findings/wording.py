@@ -11,7 +11,7 @@ from xlbuild.design.arithmetic import to_base
 from xlbuild.errors import listed
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Literal, Operand, Text, all_of, as_expr, as_text, join, multiplied
-from xlbuild.formula.functions import ABS, FIXED, IF, SUBSTITUTE
+from xlbuild.formula.functions import ABS, FIXED, IF
 from xlbuild.sheets import switches
 from xlbuild.sheets.findings.ties import containing, ties_of
 
@@ -59,7 +59,7 @@ def _wording(predictor: Predictor, position: int, subject: Text, model: Model) -
     reference = next((each for each in references if each.term == predictor.term), None)
     if not changes and not reference:
         opening = f"Where {listed(where)} and every other term is 0" if where else "With every other term at 0"
-        figure = SUBSTITUTE(FIXED(IF(ABS(b) < 0.0005, 0, b), 3), "-", "−")  # never −0.000
+        figure = join(IF(b <= -0.0005, "−", ""), FIXED(ABS(b), 3))  # never −0.000
         scale = "the log-odds of " + subject + " are" if has_odds else "the index for " + subject + " is"
         return Wording(sentence=join(f"{opening}, " + scale + " ", figure, *model.at_intercept(b), "."))
 

@@ -3,7 +3,7 @@
 from xlbuild import names
 from xlbuild.families.model import NUMBER, Model
 from xlbuild.formula import Floats, Place, Ref
-from xlbuild.formula.functions import MAX, MIN, ROW, SUM, SUMPRODUCT
+from xlbuild.formula.functions import FREQUENCY, MAX, MIN, ROW, RUNNING_TOTAL, SUM, SUMPRODUCT
 from xlbuild.formula.nodes import Function
 from xlbuild.layout import HEADER_ROW, Form, Grid, heading, or_unavailable, show_status
 from xlbuild.layout.formats import DECIMAL, WHOLE
@@ -64,15 +64,22 @@ def _histograms(form: Form, model: Model, middles: Floats) -> list[Chart]:
     form.section("The histograms")
     grid = form.grid(len(labels), table="histograms")
     bands = grid.add("Residual near", [f"≤ {labels[0]}", *labels[1:-1], f"≥ {labels[-1]}"], styles.LABEL.showing("@"))
-    # The nudge keeps a residual that is exactly on an edge on one side in every program. Text is above any number.
-    edges = [*((middles[:-1] + middles[1:]) / 2 + 1e-9), "∞"]
-    top = grid.add("Up to", edges, styles.COUNTER.showing("0.000")).each
+    # The nudge keeps a residual that is exactly on an edge on one side in every program.
+    edges = [*((middles[:-1] + middles[1:]) / 2 + 1e-9), 1e300]
+    tops = grid.add("Up to", edges, styles.COUNTER.showing('[>1000]"∞";0.000'))
     charts = []
     for in_a_sentence, residuals in [("Pearson", PEARSON_RESIDUALS), ("deviance", DEVIANCE_RESIDUALS)]:
         kind = in_a_sentence.capitalize()
-        so_far = grid.figure(f"{kind}, so far", SUMPRODUCT((residuals <= top) * 1, frequency(model)), WHOLE)
-        steps = [so_far[0, 0], so_far[1:, :].each - so_far[:-1, :].each]
-        counts = grid.stack(kind, [*map(or_unavailable, steps)], styles.FORMULA.showing(WHOLE), [1, grid.rows - 1])
+        counts = Ref(f"the histogram's counts: {kind}")
+        if model.data.frequencies:
+            so_far = grid.figure(f"{kind}, so far", SUMPRODUCT((residuals <= tops.each) * 1, frequency(model)), WHOLE)
+            steps = [so_far[0, 0], so_far[1:, :].each - so_far[:-1, :].each]
+            grid.stack(
+                kind, [*map(or_unavailable, steps)], styles.FORMULA.showing(WHOLE), [1, grid.rows - 1], name=counts
+            )
+        else:  # one pass over the rows, not one for each band
+            grid.figure(f"{kind}, so far", RUNNING_TOTAL(counts.each), WHOLE)
+            grid.figure(kind, FREQUENCY(residuals, tops), WHOLE, counts)
         axes = Axis(f"{kind} residual"), Axis("Count", WHOLE, 0)
         charts.append(Chart(f"Histogram of the {in_a_sentence} residuals", *axes, [Series(kind, bands, counts)]))
     return charts

@@ -109,8 +109,8 @@ def _found(book: Book, model: Model, ranking: Ranking | None) -> list[Line]:
         return [Line(None, "The model has no predictors, so it gives every case the same probability.", link)]
     longest = max(len(f"{each.change} raises {each.target} by 100.0%.{each.caution}") for each in wordings(model))
     (arrow, first), *rest = ranking.findings
-    first = verdict(IF(ranking.significant > 0, first, "No term shows a clear effect."))
-    lines = [Line(arrow, first, link, length=longest), *(Line(*each, length=longest) for each in rest)]
+    opening = verdict(IF(ranking.significant > 0, first, "No term shows a clear effect."))
+    lines = [Line(arrow, opening, link, length=longest), *(Line(*each, length=longest) for each in rest)]
     names_length = sum(len(model.estimate.labels[position]) + 2 for position in model.slope_positions)
     length = min(names_length, LONGEST_LIST + 12) + 18
     if ranking.may_have_others:

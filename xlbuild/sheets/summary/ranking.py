@@ -71,7 +71,7 @@ class Ranking:
         )
         unclear = MAX(self._rank.each - SUM(significant), 0)
         among_unclear = grid.add("Place among the rest", unclear, styles.FORMULA)
-        self.significant = SUM(significant)
+        self.significant, self.findings = SUM(significant), self._findings()
         self.others = self._listed("The other significant terms", among_others)
         self.unclear = self._listed("The terms with no clear effect", among_unclear)
 
@@ -81,15 +81,18 @@ class Ranking:
         sizes = Counter(filter(None, predictor_numbers(self._model)))
         return self._slopes > MOST_FINDINGS or max(sizes.values()) > MOST_OF_ONE_PREDICTOR
 
-    @property
-    def findings(self) -> list[tuple[Expr, Expr]]:
+    def _findings(self) -> list[tuple[Ref, Ref]]:
         """Each with an arrow for its direction. Those beyond the last are empty."""
-        lines = []
-        for place in range(1, min(self._slopes, MOST_FINDINGS) + 1):
-            at = self._position(place, self._place)
-            arrow = IF(INDEX(names.COEFFICIENTS, 1, at) > 0, "▲", "▼")
-            lines.append((_if_found(at, arrow), _if_found(at, INDEX(findings.BRIEF_SENTENCES, at, 1))))
-        return lines
+        self._form.section("The findings that get a sentence")
+        grid = self._form.grid(min(self._slopes, MOST_FINDINGS))
+        place = grid.count("No.").each
+        term = Ref("the findings' terms").each
+        grid.labels("Term", _if_found(term, INDEX(findings.TERMS, term, 1)))
+        sentences = grid.add("Sentence", _if_found(term, INDEX(findings.BRIEF_SENTENCES, term, 1)), findings.WORDS)
+        arrow = IF(INDEX(names.COEFFICIENTS, 1, term) > 0, "▲", "▼")
+        arrows = grid.add("Direction", _if_found(term, arrow), styles.FORMULA)
+        grid.add("Term's No.", self._position(place, self._place), styles.FORMULA, Ref(term.key))
+        return [(arrows[row, 0], sentences[row, 0]) for row in range(grid.rows)]
 
     def _position(self, place: Operand, places: Ref) -> Expr:
         """Of the term in that place, or 0. ironcalc's MATCH fails on a lone cell."""
