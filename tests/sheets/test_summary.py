@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import numpy as np
 import openpyxl
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy.stats import mannwhitneyu
 from support import Opened, by_our_names, edited, graded_loans, is_binary, loans
@@ -133,3 +134,46 @@ def test_every_family_opens_on_one_page_with_two_charts(tmp_path, model):
     assert colours == sorted(colours, key=colours.index)
     with ZipFile(path) as package:
         assert b"errBars" in package.read("xl/charts/chart1.xml")
+
+
+def summary_of(frame, formula, tmp_path, **options):
+    xlbuild.fit(frame, formula, **options).save(path := tmp_path / "a.xlsx")
+    assert xlbuild.check(path).passed
+    return Opened(path)
+
+
+@pytest.mark.parametrize("model", ["logit", "probit"])
+@pytest.mark.parametrize("curve", ["age + loan + I(age^2)", "poly(age, 2) + loan"])
+def test_a_curve_is_judged_as_a_whole(curve, model, tmp_path):
+    frame = loans(600)
+    book = summary_of(frame, f"default ~ {curve}", tmp_path, model=model)
+    family = sm.families.Binomial(getattr(sm.families.links, model.title())())
+    fitted = smf.glm("default ~ age + I(age**2) + loan", frame, family=family).fit(tol=1e-13)
+    truth = fitted.wald_test(np.eye(4)[1:3], scalar=True)
+    tests = book.table("Variables", "Chi-square", "p-value", sheet="Findings")
+    assert list(tests.loc["age"]) == pytest.approx([truth.statistic, truth.pvalue])
+    (said,) = (words for words in lines(book) if "age" in words)
+    assert said.startswith("A clear effect, over several terms: age.")
+    assert not any("age" in label for label in book.table("Label", "Height", sheet="Findings").index)
+
+
+def test_a_term_of_an_interaction_is_read_only_where_cases_occur(tmp_path):
+    said = "\n".join(lines(summary_of(loans(600), "default ~ age * loan", tmp_path)))
+    assert "A clear effect, over several terms: age with loan." in said
+    assert "Where loan" not in said
+    assert "No clear effect: age:loan." in said
+    book = summary_of(loans(600), "default ~ age * owner", tmp_path)
+    assert any(label.startswith("age where owner = no") for label in forest(book).index)
+
+
+def test_with_no_constant_a_levels_own_odds_are_no_finding(tmp_path):
+    book = summary_of(loans(600), "default ~ 0 + region + age", tmp_path)
+    assert [words.split(" lowers")[0] for words in findings(book)] == ["An increase of 1 in age"]
+    assert "predictors help" not in book.text("Summary")
+    assert figure(book, "McFadden") == book["McFadden"]
+
+
+def test_weighted_rows_that_are_split_are_held_out_as_observations(tmp_path):
+    frame = loans(200).assign(count=3)
+    book = summary_of(frame, FORMULA, tmp_path, weights="count", holdout=0.3)
+    assert figure(book, "observations are held out") + book["Observations"] == 600

@@ -16,7 +16,8 @@ def test_it_has_statsmodels_figures():
     b, error, limits = truth.params["age"], truth.bse["age"], np.exp(truth.conf_int().loc["age"])
     stars = "*" * sum(truth.pvalues["age"] < each for each in (0.05, 0.01, 0.001))
     assert list(table.columns) == ["Level", "Estimate", "Stars", "Std. error", "Odds ratio", "Lower 95%", "Upper 95%"]
-    assert list(table.loc["age"]) == ["", f"{b:.4f}", stars, *(f"{x:.4f}" for x in (error, np.exp(b), *limits))]
+    figures = [f"{b:.4f}", stars, f"{error:.5f}", *(f"{x:.4f}" for x in (np.exp(b), *limits))]
+    assert list(table.loc["age"]) == ["", *figures]
     assert list(table.index[:6]) == ["age", "region", "", "", "", "Constant"]
     assert list(table.Level[1:5]) == ["East", "North", "South", "Süd-West"]
     assert list(table.Estimate[1:3]) == ["reference", f"{truth.params['region[T.North]']:.4f}"]
@@ -61,3 +62,13 @@ def test_a_level_stays_text_in_each_export():
     assert "&lt;b&gt;S&amp;_%" in table.to_html()
     assert r"S\&\_\%" in table.to_latex()
     assert r"Lower 95\%" in table.to_latex()
+    assert not set("<>|") & set(table.to_latex())
+
+
+def test_each_export_ends_with_the_note(tmp_path):
+    table = xlbuild.fit(loans().rename(columns={"default": "in_arrears"}), "in_arrears ~ 1", model="probit").table()
+    assert table.Estimate["McFadden R²"] == "0.000"
+    assert "Probit of in\\_arrears = 1. Limits are for the estimate. * p \\textless{} 0.05." in table.to_latex()
+    assert table.to_html().endswith("*** p &lt; 0.001.</p>")
+    table.drop(columns="Level").to_markdown(path := tmp_path / "table.md")
+    assert path.read_text(encoding="utf-8").endswith(r"\*\*\* p \< 0.001.")

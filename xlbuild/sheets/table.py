@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xlbuild import names
-from xlbuild.design import Predictor, Term, Variable
+from xlbuild.design import Part, Predictor, Term, Variable
 from xlbuild.families.model import Model
 from xlbuild.formula import Literal, Ref, added, as_text, first_of, join
 from xlbuild.formula.functions import FIXED, NOT, ROUND
@@ -15,7 +15,7 @@ from xlbuild.sheets import switches
 from xlbuild.xlsx import ESTIMATE, RATIO, Between, Content, Sheet, Style, styles
 
 NAME = "Table"
-HEADERS, BODY = Ref("the paper's headers"), Ref("the paper's table")
+HEADERS, BODY, NOTE = Ref("the paper's headers"), Ref("the paper's table"), Ref("the paper's note")
 FIRST_ROW = 6
 STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
 
@@ -58,7 +58,9 @@ def describe(sheet: Sheet, model: Model) -> None:
 
     form = Form(sheet, FIRST_ROW + len(rows), value_column=3)
     limits = "the odds ratio" if model.has_odds_ratios else "the estimate"
-    form.remark(join(f"{model.name.capitalize()} of {model.explained}. Limits are for {limits}.", *map(_legend, STARS)))
+    note = join(f"{model.name.capitalize()} of {model.explained}. Limits are for {limits}.", *map(_legend, STARS))
+    sheet.put(form.row, 1, note, styles.NOTE, name=NOTE)
+    form.row += 1
     form.section("The stars")
     for each, start in STARS.items():
         threshold = form.setting(f"{each} below", start, "General", _threshold(each), "", Between(0, 1))
@@ -118,9 +120,13 @@ def _levels(model: Model, term: Term) -> list[tuple[str | None, Predictor | None
         rows.append((_level_of(first.variable, first.variable.reference), None))
     for predictor in predictors:
         parts = [part for part in predictor.parts if part.variable.degrees or part.label != part.variable.name]
-        levels = (part.label if part.level is None else _level_of(part.variable, part.level) for part in parts)
+        levels = (_without_name(part) if part.level is None else _level_of(part.variable, part.level) for part in parts)
         rows.append((":".join(levels), predictor))
     return rows
+
+
+def _without_name(part: Part) -> str:
+    return part.label.removeprefix(f"{part.variable.name} ")
 
 
 def _level_of(variable: Variable, level: Level) -> str:

@@ -51,6 +51,7 @@ def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float], heig
     figure.y_axis.crosses, figure.y_axis.crossesAt = (None, chart.x.crossed_at) if chart.margin else ("autoZero", None)
     if chart.margin:
         figure.y_axis.majorGridlines, figure.y_axis.title, figure.legend = None, None, None
+        figure.x_axis.txPr.bodyPr.rot = 0
         inner: Any = ManualLayout("inner", "edge", "edge", x=chart.margin, y=0.12, w=0.96 - chart.margin, h=0.69)
         inner.__elements__ = ("layoutTarget", "xMode", "yMode", "x", "y", "w", "h")  # Excel writes no other modes
         figure.layout = Layout(inner)

@@ -66,7 +66,7 @@ def decimals(number: float, kind: str) -> int | None:
     """How many a figure of this kind is shown with. None is for scientific notation."""
 
     def needed(size: float) -> int:
-        return 2 - math.floor(math.log10(size)) if 0 < size < 0.001 else _PLAIN
+        return 2 - math.floor(math.log10(size)) if 0 < size < 0.01 else _PLAIN
 
     size = abs(number)
     if size >= 1e5 or needed(size) > _MOST_DECIMALS:

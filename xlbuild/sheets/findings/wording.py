@@ -15,6 +15,8 @@ from xlbuild.formula.functions import ABS, FIXED, IF
 from xlbuild.sheets import switches
 from xlbuild.sheets.findings.ties import containing, ties_of
 
+NARROWEST_LOG = 0.01  # as a standard deviation: below it, no two cases differ by 10%
+
 
 class Wording(NamedTuple):
     """What a coefficient tells: that a change raises or lowers a target. Or else a sentence of its own."""
@@ -24,6 +26,8 @@ class Wording(NamedTuple):
     size: Operand = 1  # of the change, in the predictor's units
     size_in_words: str = ""
     subject: Text = ""  # what grows likelier with the target, if that is plain
+    where: str = ""  # it holds, if it is part of an interaction
+    is_a_finding: bool = False  # by itself, about cases that occur
     sentence: Expr | None = None
     caution: str = ""  # why it means nothing by itself
     caution_applies: Expr | None = None  # where switches decide
@@ -35,6 +39,8 @@ def wordings(model: Model) -> list[Wording]:
         for position, predictor in enumerate(data.predictors, start=group.start):
             tied = next(filter(None, (ties[part.variable] for part in predictor.parts if part.is_contrast)), [])
             wording = _wording(predictor, position, subject, model)._replace(caution=_caution(predictor, data))
+            if _is_a_degree(predictor):
+                wording = wording._replace(is_a_finding=False)
             found.append(_tied(wording, tied, model) if tied else wording)
     return found + [Wording(sentence=each) for each in model.cutpoint_readings()]
 
@@ -45,9 +51,13 @@ def _caution(predictor: Predictor, data: PreparedData) -> str:
     if repeats and not predictor.is_constant:
         left_out = listed((each.predictor.label for each in repeats), most=3)
         return f"Its effect cannot be told apart from that of {left_out}, which the model leaves out."
-    if any(len(part.variable.degrees) > 1 for part in predictor.parts):
+    if _is_a_degree(predictor):
         return "It cannot change while the other degrees stay the same, so read the marginal effect instead."
     return ""
+
+
+def _is_a_degree(predictor: Predictor) -> bool:
+    return any(len(part.variable.degrees) > 1 for part in predictor.parts)
 
 
 def _wording(predictor: Predictor, position: int, subject: Text, model: Model) -> Wording:
@@ -59,7 +69,7 @@ def _wording(predictor: Predictor, position: int, subject: Text, model: Model) -
     reference = next((each for each in references if each.term == predictor.term), None)
     if not changes and not reference:
         opening = f"Where {listed(where)} and every other term is 0" if where else "With every other term at 0"
-        figure = join(IF(b <= -0.0005, "−", ""), FIXED(ABS(b), 3))  # never −0.000
+        figure = join(IF(b <= -0.0005, "−", ""), FIXED(ABS(b), 3))  # a zero gets no sign
         scale = "the log-odds of " + subject + " are" if has_odds else "the index for " + subject + " is"
         return Wording(sentence=join(f"{opening}, " + scale + " ", figure, *model.at_intercept(b), "."))
 
@@ -83,7 +93,10 @@ def _wording(predictor: Predictor, position: int, subject: Text, model: Model) -
     if first.startswith(("where ", "with ", "beyond ", "an increase", "a 10%", "the interaction")):
         first = first[0].upper() + first[1:]
     size = multiplied(factors) if factors else 1
-    return Wording(model.label(first), target, size, listed(filter(None, in_words)), "" if others else subject)
+    amounts = (data.rows.floats(each.number) for each in partners if each.number is not None)
+    occurs = all(each.min() <= 0 <= each.max() for each in amounts)
+    in_brief = listed(filter(None, in_words))
+    return Wording(model.label(first), target, size, in_brief, "" if others else subject, listed(where), occurs)
 
 
 def _tied(wording: Wording, tied: list[Variable], model: Model) -> Wording:
@@ -92,7 +105,9 @@ def _tied(wording: Wording, tied: list[Variable], model: Model) -> Wording:
     caution = f"It cannot change while {stay} the same, so read the marginal effect instead."
     numbers = (next(k for k, each in enumerate(model.data.predictors, 1) if tie.node in each.term) for tie in tied)
     are_on = list(filter(None, (switches.is_on(model, number) for number in numbers)))
-    return wording._replace(caution=caution, caution_applies=all_of(are_on) if are_on and not wording.caution else None)
+    if are_on and not wording.caution:
+        return wording._replace(caution=caution, caution_applies=all_of(are_on))
+    return wording._replace(caution=caution, is_a_finding=False)
 
 
 def _step(part: Part, data: PreparedData, is_alone: bool) -> tuple[str, Operand | None, str]:
@@ -108,12 +123,12 @@ def _step(part: Part, data: PreparedData, is_alone: bool) -> tuple[str, Operand 
     inside = node.arguments[0].label if node.arguments else part.label
     if inside.casefold() not in part.label.casefold():  # the recipe gave it another name
         inside += f" ({part.label})"
-    if node.is_call("log", "log2", "log10"):
+    spread = float(np.std(data.rows.floats(part.expr)))
+    if node.is_call("log", "log2", "log10") and spread > NARROWEST_LOG:
         return f"a 10% increase in {inside}", to_base(Literal(1.1), node), "10%"
     if node.is_call("scale", "standardize") and all(values == (True,) for _, values in node.options):
         return f"an increase of one standard deviation in {inside}", None, ""
     # A unit, unless that is far too small or too large a step. In a product, two small steps would show nothing.
-    spread = float(np.std(data.rows.floats(part.expr)))
     size = 1.0 if 0.25 <= spread < (30 if is_alone else 10) or not spread else 10.0 ** math.floor(math.log10(spread))
     change = f"an increase of {size:,.15g} in {part.label}"
     return (change, None, "") if size == 1 else (change, size, f"{size:,.15g}")

@@ -31,7 +31,7 @@ def add_global_tests(form: Form, model: Model) -> None:
     tests = {
         "Likelihood ratio": (MAX(2 * (names.LOG_LIKELIHOOD - null), 0), f"Is the fit better than that of {simpler}?"),
         "Score": (trends, f"From {simpler}, does the likelihood rise steeply?"),
-        "Wald": (_wald(model.slope_positions, _TERM_NUMBER > 0), "Are the slopes, taken together, far from zero?"),
+        "Wald": (wald(model.slope_positions, _TERM_NUMBER > 0), "Are the slopes, taken together, far from zero?"),
     }
     intercepts = len(model.likelihood.intercepts)
     freedom = names.PARAMETERS - intercepts if intercepts else names.PARAMETERS
@@ -58,7 +58,7 @@ def add_joint_tests(form: Form, model: Model) -> None:
     number = grid.count("No.")
     predictors = grid.labels("Predictor", model.labels(map(model.data.name_of, terms)))
     positions = [model.parameters_of(term) for term in terms]
-    statistics = [_wald(each, _TERM_NUMBER.eq(number[row, 0])) for row, each in enumerate(positions)]
+    statistics = [wald(each, _TERM_NUMBER.eq(number[row, 0])) for row, each in enumerate(positions)]
     if model.recipe.switches:
         grid.only_if = AND(switches.SWITCHES.each.eq(1), predictors.each.ne(""))
     p = _chi_square(grid, statistics, [len(each) for each in positions]).each
@@ -73,7 +73,7 @@ def _chi_square(grid: Grid, statistics: list[Expr], degrees: Content, name: Ref 
     return grid.figure("p-value", CHIDIST(IF(statistic < 1e-9, 0, statistic), freedom), P_VALUE, name)
 
 
-def _wald(positions: list[int], is_tested: Expr) -> Expr:
+def wald(positions: list[int], is_tested: Expr, numbers: Ref = _NUMBER) -> Expr:
     """b C⁻¹ b′ for some of the coefficients, each in standard errors, so that its units do not trouble MINVERSE."""
     run = slice(positions[0], positions[-1] + 1)
     if len(positions) == 1:
@@ -81,7 +81,7 @@ def _wald(positions: list[int], is_tested: Expr) -> Expr:
     if len(positions) == run.stop - run.start:
         return SUMPRODUCT(MMULT(_Z[:, run], MINVERSE(_ESTIMATES[run, run])), _Z[:, run])
     # They do not lie side by side, so the others are set to zero, with ones on the diagonal.
-    matrix = _ESTIMATES * is_tested * TRANSPOSE(is_tested) + _NUMBER.eq(TRANSPOSE(_NUMBER)) * (1 - is_tested)
+    matrix = _ESTIMATES * is_tested * TRANSPOSE(is_tested) + numbers.eq(TRANSPOSE(numbers)) * (1 - is_tested)
     z = TRANSPOSE(_Z) * is_tested
     return SUMPRODUCT(MMULT(MINVERSE(matrix), z), z)
 

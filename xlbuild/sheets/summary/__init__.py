@@ -7,7 +7,7 @@ from xlbuild import names
 from xlbuild.errors import counted, printable
 from xlbuild.families.model import Model
 from xlbuild.formula import added, join
-from xlbuild.formula.functions import FIXED, IF, SUMPRODUCT
+from xlbuild.formula.functions import FIXED, IF, SUM, SUMPRODUCT
 from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import P_VALUE, WHOLE
 from xlbuild.layout.frame import STATUS_ROW
@@ -16,8 +16,10 @@ from xlbuild.sheets.findings.wording import wordings
 from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.results.significance import GLOBAL_P_VALUES
 from xlbuild.sheets.summary.lines import Line, top_of
+from xlbuild.sheets.summary.lists import LONGEST_LIST
 from xlbuild.sheets.summary.predicting import predicting
-from xlbuild.sheets.summary.ranking import LONGEST_LIST, Ranking
+from xlbuild.sheets.summary.ranking import Ranking
+from xlbuild.sheets.summary.together import together
 from xlbuild.sheets.summary.warnings import warnings
 from xlbuild.xlsx import Book, Sheet, styles
 
@@ -35,11 +37,11 @@ _FIGURE, _WORDS, _LINK = (
 def describe(sheet: Sheet, model: Model) -> None:
     book, working = sheet.book, sheet.book.sheets[findings.NAME]
     form = Form(working, working.extent.rows + 1, value_column=3)
-    ranking = Ranking(form, model) if model.slope_positions else None
+    ranking = Ranking(form, model) if any(each.is_a_finding for each in wordings(model)) else None
     accuracy, curve = predicting(model, form)
     sections = {
         "What was modelled": _modelled(model),
-        "What it found, strongest first": _found(book, model, ranking),
+        "What it found, strongest first": _found(form, model, ranking),
         "How well it fits and predicts": [*_fits(model), accuracy, *_comes_true(book, model), *warnings(form, model)],
         "Where next": _next(book, model),
     }
@@ -59,6 +61,8 @@ def describe(sheet: Sheet, model: Model) -> None:
         down = number * height + _PADDING
         sheet.draw(replace(chart, row=top, left=left, width=WIDTHS[5] - 0.5, down=down, height=height - _PADDING))
     caveat = "Each finding holds the other terms fixed. It tells what goes with what, not what causes it."
+    if not model.has_odds_ratios:
+        caveat += " The index is Σ b·x, from which the probabilities follow."
     sheet.put(row, 1, caveat, styles.NOTE)
     sheet.heights[row] = max(len(charts) * height - beside, _SECTION_HEIGHT)  # it makes up the charts' height
     sheet.least_widths |= WIDTHS
@@ -82,7 +86,7 @@ def _modelled(model: Model) -> list[Line]:
     data, rows = model.data, ("Data", names.SOURCE_ROW[0, 0])
     in_fit = SUMPRODUCT(1 * (names.ROW_WEIGHT > 0))
     used = SUMPRODUCT(1 * (added(samples(model).values()) > 0))
-    predictors = counted(len(list(filter(None, data.terms))), "predictor")
+    predictors = counted(len({node for term in data.terms for node in term}), "predictor")
     words = join(
         f"rows of {printable(data.rows.source)} are in this {model.name} of {model.explained}, on {predictors}."
     )
@@ -91,40 +95,52 @@ def _modelled(model: Model) -> list[Line]:
     lines = [Line(in_fit, words, rows, WHOLE)]
     if len(data.outcome.modelled) == 1:
         share = names.OUTCOME_SHARES[1, 0]
+        whole = "the observations" if data.frequencies else "them"
         lines.append(
-            Line(share, f"of them are cases of {model.event_name}.", ("Results", names.OUTCOME_COUNTS), "0.0%")
+            Line(share, f"of {whole} are cases of {model.event_name}.", ("Results", names.OUTCOME_COUNTS), "0.0%")
         )
     if data.held is not None:
-        held = SUMPRODUCT(1 * (names.HOLDOUT_WEIGHT > 0))
-        lines.append(Line(held, "rows are held out of the fit, to test it.", ("Data", names.HELD_OUT[0, 0]), WHOLE))
+        words = join(f"{'observations' if data.frequencies else 'rows'} are held out of the fit, to test it.")
+        lines.append(Line(SUM(names.HOLDOUT_WEIGHT), words, ("Data", names.HELD_OUT[0, 0]), WHOLE))
     left_out = SUMPRODUCT(1 * names.ROW_CHECK.ne("")) - used
     if before := len(data.table.row_numbers) - len(data.rows):
         left_out += before
     return [*lines, Line(left_out, "rows are left out.", ("Guide", names.DATA_NOTES), WHOLE)]
 
 
-def _found(book: Book, model: Model, ranking: Ranking | None) -> list[Line]:
-    link = ("Results", book.tables["coefficients"][0][1][0, 0])
-    if ranking is None:
+def _found(form: Form, model: Model, ranking: Ranking | None) -> list[Line]:
+    link = ("Results", form.sheet.book.tables["coefficients"][0][1][0, 0])
+    if not model.slope_positions:
         return [Line(None, "The model has no predictors, so it gives every case the same probability.", link)]
-    longest = max(len(f"{each.change} raises {each.target} by 100.0%.{each.caution}") for each in wordings(model))
+    groups, found = together(form, model), wordings(model)
+    if any(not found[position].change for position in model.slope_positions):
+        words = "With no constant, some levels each have a constant of their own, which is not an effect."
+        groups.append(Line(None, words, link))
+    if ranking is None:
+        return groups
+    found = [each for each in found if each.is_a_finding]
+    longest = max(len(f"{each.change} raises {each.target} by 100.0%.{each.caution}") for each in found)
+    longest += 0 if model.has_odds_ratios and all(each.subject for each in found) else 20
     (arrow, first), *rest = ranking.findings
-    opening = verdict(IF(ranking.significant > 0, first, "No term shows a clear effect."))
+    none = "No term shows a clear effect by itself." if groups else "No term shows a clear effect."
+    opening = verdict(IF(ranking.significant > 0, first, none))
     lines = [Line(arrow, opening, link, length=longest), *(Line(*each, length=longest) for each in rest)]
-    names_length = sum(len(model.estimate.labels[position]) + 2 for position in model.slope_positions)
-    length = min(names_length, LONGEST_LIST + 12) + 18
+    names_length = sum(len(label) + 2 for label in model.estimate.labels) + sum(len(each.where) for each in found)
+    length = min(names_length, LONGEST_LIST + 14) + 18
     if ranking.may_have_others:
         others = IF(ranking.others.eq(""), "", join("Also significant: ", ranking.others, "."))
         lines.append(Line(None, others, length=length))
-    unclear = IF(
-        ranking.unclear.eq(""), "Every term shows a clear effect.", join("No clear effect: ", ranking.unclear, ".")
-    )
-    return [*lines, Line(None, IF(names.ALL_CHECKS_PASS, unclear, ""), link, length=length)]
+    otherwise = "" if groups or model.data.repeats else "Every term shows a clear effect."
+    unclear = IF(ranking.unclear.eq(""), otherwise, join("No clear effect: ", ranking.unclear, "."))
+    return [*lines, *groups, Line(None, IF(names.ALL_CHECKS_PASS, unclear, ""), link, length=length)]
 
 
 def _fits(model: Model) -> list[Line]:
     if not model.slope_positions:
         return []
+    if not model.likelihood.intercepts:  # its test is against even chances, which would pass for the predictors' work
+        words = join("McFadden's R², against a constant alone. This model has no constant.")
+        return [Line(names.MCFADDEN, words, ("Results", names.MCFADDEN), "0.000")]
     p = GLOBAL_P_VALUES[0, 0]
     helps = IF(p < names.SIGNIFICANCE_LEVEL, "help", "do not clearly help")
     words = join(

@@ -60,7 +60,7 @@ def _(model: BinaryModel, form: Form) -> tuple[Line, Chart]:
     else:
         area, curves, link, digits = _add_rough_roc(form, part, weights), {part: ranks.curve_of(part)}, None, 2
     words = join(
-        f"AUC. {where}, a case of " + model.event + " gets a higher probability than another case ",
+        f"AUC. {where}, a case of " + model.event + " gets a higher probability than a case without, ",
         FIXED(100 * area, 0),
         "% of the time. Chance would give 50%.",
     )

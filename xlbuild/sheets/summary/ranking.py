@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xlbuild import names
 from xlbuild.families.model import NUMBER, Model
-from xlbuild.formula import Expr, Operand, Ref, first_of, join
+from xlbuild.formula import Expr, Literal, Ref, join
 from xlbuild.formula.functions import (
     ABS,
     AND,
@@ -17,20 +17,21 @@ from xlbuild.formula.functions import (
     LEN,
     LN,
     MAX,
+    MID,
     MIN,
-    OR,
     ROUND,
-    RUNNING_TOTAL,
     SUM,
     SUMPRODUCT,
 )
 from xlbuild.layout import Form
 from xlbuild.sheets import findings
+from xlbuild.sheets.findings.wording import wordings
 from xlbuild.sheets.results.significance import predictor_numbers
+from xlbuild.sheets.summary.lists import add_list, if_found, position_of
 from xlbuild.xlsx import Axis, Chart, Series, styles
 
 MOST_FINDINGS, MOST_OF_ONE_PREDICTOR, MOST_PLOTTED = 5, 2, 8
-MOST_LISTED, LONGEST_LIST, LONGEST_LABEL = 10, 110, 38  # terms, and characters
+LABEL_START, LABEL_END = 22, 18  # characters that are kept of a long one
 UNSEEN = ";;;"  # as a number format
 FARTHEST = 10  # doublings of an odds ratio that are drawn
 
@@ -39,18 +40,24 @@ class Ranking:
     """Its tables stand beneath the sentences on Findings."""
 
     def __init__(self, form: Form, model: Model) -> None:
-        self._form, self._model, self._slopes = form, model, len(model.slope_positions)
+        self._form, self._model, found = form, model, wordings(model)
+        self._slopes = sum(each.is_a_finding for each in found)
         form.section("The terms, by the evidence for them", "While the status is not OK, none has any.")
         grid = form.grid(len(model.estimate.labels), equations=True)
         self._numbers = grid.count("No.")
         number = self._numbers.each
-        grid.labels("Term", findings.TERMS.each)
+        terms = [
+            join(findings.TERMS[row, 0], f" where {each.where}") if each.where else findings.TERMS[row, 0]
+            for row, each in enumerate(found)
+        ]
+        self._terms = grid.stack("Term", terms, styles.LABEL)
         predictor = grid.add("Its predictor's No.", predictor_numbers(model), styles.COUNTER)
+        alone = [IF(each.caution_applies, 0, 1) if each.caution_applies else Literal(1) for each in found]
+        alone = [test if each.is_a_finding else Literal(0) for test, each in zip(alone, found, strict=True)]
+        is_read = grid.stack("Can be read alone", alone, styles.FORMULA).each > 0
         z, p = (INDEX(each, 1, number) for each in (names.Z_VALUES, names.P_VALUES))
         # Of terms that tie, the first comes first.
-        evidence = IF(
-            AND(names.ALL_CHECKS_PASS, predictor.each > 0, ISNUMBER(z)), 1 + ROUND(ABS(z), 6) - number / 1e9, 0
-        )
+        evidence = IF(AND(names.ALL_CHECKS_PASS, is_read, ISNUMBER(z)), 1 + ROUND(ABS(z), 6) - number / 1e9, 0)
         evidence = grid.add("Evidence", evidence, NUMBER, equation="1 + |z|")
         is_stronger = evidence > evidence.each
         self._rank = grid.add("Rank", IF(evidence.each > 0, 1 + SUMPRODUCT(1 * is_stronger), 0), styles.FORMULA)
@@ -72,8 +79,8 @@ class Ranking:
         unclear = MAX(self._rank.each - SUM(significant), 0)
         among_unclear = grid.add("Place among the rest", unclear, styles.FORMULA)
         self.significant, self.findings = SUM(significant), self._findings()
-        self.others = self._listed("The other significant terms", among_others)
-        self.unclear = self._listed("The terms with no clear effect", among_unclear)
+        self.others = add_list(form, "The other significant terms", self._terms, among_others, self._numbers)
+        self.unclear = add_list(form, "The terms with no clear effect", self._terms, among_unclear, self._numbers)
 
     @property
     def may_have_others(self) -> bool:
@@ -87,31 +94,12 @@ class Ranking:
         grid = self._form.grid(min(self._slopes, MOST_FINDINGS))
         place = grid.count("No.").each
         term = Ref("the findings' terms").each
-        grid.labels("Term", _if_found(term, INDEX(findings.TERMS, term, 1)))
-        sentences = grid.add("Sentence", _if_found(term, INDEX(findings.BRIEF_SENTENCES, term, 1)), findings.WORDS)
+        grid.labels("Term", if_found(term, INDEX(self._terms, term, 1)))
+        sentences = grid.add("Sentence", if_found(term, INDEX(findings.BRIEF_SENTENCES, term, 1)), findings.WORDS)
         arrow = IF(INDEX(names.COEFFICIENTS, 1, term) > 0, "▲", "▼")
-        arrows = grid.add("Direction", _if_found(term, arrow), styles.FORMULA)
-        grid.add("Term's No.", self._position(place, self._place), styles.FORMULA, Ref(term.key))
+        arrows = grid.add("Direction", if_found(term, arrow), styles.FORMULA)
+        grid.add("Term's No.", position_of(place, self._place, self._numbers), styles.FORMULA, Ref(term.key))
         return [(arrows[row, 0], sentences[row, 0]) for row in range(grid.rows)]
-
-    def _position(self, place: Operand, places: Ref) -> Expr:
-        """Of the term in that place, or 0. ironcalc's MATCH fails on a lone cell."""
-        return SUMPRODUCT(places.eq(place) * self._numbers)
-
-    def _listed(self, title: str, places: Ref) -> Ref:
-        """As many names as fit in a cell, and a count of the rest."""
-        self._form.section(title)
-        grid = self._form.grid(min(self._slopes, MOST_LISTED))
-        number, count = grid.count("No.").each, MAX(places)
-        at = self._position(number, places)
-        name = grid.add("Term", _if_found(at, INDEX(findings.TERMS, at, 1)), styles.LABEL).each
-        length = grid.add("Characters so far", RUNNING_TOTAL(LEN(name) + 2), styles.FORMULA).each
-        fits = AND(number <= count, OR(number.eq(1), length <= LONGEST_LIST))
-        separator = first_of((number.eq(1), ""), (number.eq(count), " and "), otherwise=", ")
-        pieces = grid.add("In the list", IF(fits, join(separator, name), ""), findings.WORDS)
-        rest = count - SUMPRODUCT(1 * pieces.ne(""))
-        whole = join(*(pieces[row, 0] for row in range(grid.rows)), IF(rest > 0, join(" and ", rest, " more"), ""))
-        return self._form.add("The list", whole, styles.VERDICT.spilling())
 
     def forest(self) -> Chart:
         has_ratios = self._model.has_odds_ratios
@@ -120,9 +108,10 @@ class Ranking:
         number = grid.count("No.").each
         label = Ref("the forest's labels")
         grid.column += 1
-        at = grid.add("Term's No.", self._position(number, self._rank), styles.FORMULA).each
-        name, step = INDEX(findings.TERMS, at, 1), INDEX(findings.STEPS_IN_WORDS, at, 1)
-        name = IF(LEN(name) > LONGEST_LABEL, join(LEFT(name, LONGEST_LABEL - 1), "…"), name)
+        at = grid.add("Term's No.", position_of(number, self._rank, self._numbers), styles.FORMULA).each
+        name, step = INDEX(self._terms, at, 1), INDEX(findings.STEPS_IN_WORDS, at, 1)
+        shortened = join(LEFT(name, LABEL_START), "…", MID(name, LEN(name) - LABEL_END + 1, LABEL_END))
+        name = IF(LEN(name) > LABEL_START + LABEL_END, shortened, name)
         words = IF(at > 0, join(name, IF(step.eq(""), "", join(", per ", step))), "")
         replace(grid, column=2).add("Label", words, styles.LABEL, label)
 
@@ -149,7 +138,3 @@ class Ranking:
             x = Axis("Odds ratio, with confidence limits", log_base=2, crossed_at=null)
         title = "The effects" if self._slopes <= MOST_PLOTTED else f"The {MOST_PLOTTED} clearest effects"
         return Chart(title, x, Axis("", UNSEEN, 0.4, grid.rows + 0.6), series, margin=0.42)
-
-
-def _if_found(position: Expr, figure: Expr) -> Expr:
-    return IF(position > 0, figure, "")

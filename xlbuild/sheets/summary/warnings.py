@@ -26,7 +26,7 @@ def warnings(form: Form, model: Model) -> list[Line]:
             "The rows left out for blanks have other outcomes than the rest, so the model may mislead about such cases."
         )
         lines.append(Line("!", words, ("Guide", names.DATA_NOTES), is_warning=True))
-    if model.recipe.select:
+    if model.recipe.select and model.slope_positions:
         lines.append(Line("!", AFTER_SELECTION, top_of(book, "Results"), is_warning=True))
     cases = _cases(book, model)
     form.section("The warnings")
