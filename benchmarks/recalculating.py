@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from timing import ROOT, XLBUILD, Cost, report, run, simulated
+from timing import ROOT, XLBUILD, Cost, in_turns, report, run, simulated
 
 import xlbuild
 from xlbuild import names
@@ -75,17 +75,21 @@ def lightness() -> None:
     earlier = Path("0.3.0").absolute()
     subprocess.run(["git", "-C", ROOT, "archive", "760ae19", "-o", archive := f"{earlier}.zip"], check=True)
     shutil.unpack_archive(archive, earlier)
-    for numbers, categories in [(5, 0), (3, 2), (4, 4)]:
+    for numbers, categories in [(5, 0), (3, 2), (3, 3), (4, 4)]:
         simulated(10_000, numbers, categories=categories).to_csv(data := Path("light.csv").absolute(), index=False)
-        waits, cells = [], []
-        for folder in (ROOT, earlier):
-            command = [*XLBUILD, "build", data, "y ~ .", "-o", path := data.with_suffix(".xlsx"), "--force"]
+        paths = {ROOT: data.with_name("ours.xlsx"), earlier: data.with_name("earlier.xlsx")}
+        for folder, path in paths.items():
+            command = [*XLBUILD, "build", data, "y ~ .", "-o", path, "--force"]
             subprocess.run(command, cwd=folder, capture_output=True, check=True)
-            waits.append(_timed(path).edit)
-            with ZipFile(path) as package:
-                cells.append(sum(package.read(part).count(b"<c ") for part in package.namelist()))
+        ours, theirs = in_turns(*(lambda path=path: _timed(path).edit for path in paths.values()), repeats=2)
+        note = "{:,} cells against {:,}".format(*map(_cells_in, paths.values()))
         work = f"One edit: logit, 10,000 by {numbers + categories}, {categories} of them text"
-        report(work, waits[0], "0.3.0", waits[1], 1.5, f"{cells[0]:,} cells against {cells[1]:,}")
+        report(work, ours, "0.3.0", theirs, 1.5, note)
+
+
+def _cells_in(path: Path) -> int:
+    with ZipFile(path) as package:
+        return sum(package.read(part).count(b"<c ") for part in package.namelist())
 
 
 def blank() -> None:

@@ -127,7 +127,8 @@ def test_every_family_opens_on_one_page_with_two_charts(tmp_path, model):
     book = openpyxl.load_workbook(path)
     assert book.sheetnames[0] == book.active.title == "Summary"
     assert (book.active.page_setup.fitToHeight, len(book.active._charts)) == (1, 2)
-    assert sum(row.height for row in book.active.row_dimensions.values()) < 570  # 760 pixels
+    zoom = (book.active.sheet_view.zoomScale or 100) / 100
+    assert zoom * sum(row.height for row in book.active.row_dimensions.values()) < 570  # 760 pixels
     assert findings(Opened(path))
     colours = [sheet.sheet_properties.tabColor.rgb for sheet in book]
     assert len(set(colours)) == 3

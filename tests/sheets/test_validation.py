@@ -63,9 +63,7 @@ def drifting(shift, rows=1200):
     return frame.assign(y=(random.logistic(size=rows) < frame.x - 1 + shift * frame.late) * 1)
 
 
-@pytest.mark.parametrize(
-    ("shift", "words"), [(0, "probabilities match the observed"), (1, "do not match the observed")]
-)
+@pytest.mark.parametrize(("shift", "words"), [(0, "match the observed"), (1, "do not match the observed")])
 def test_the_holdouts_calibration(shift, words, tmp_path):
     frame = drifting(shift)
     fit = xlbuild.fit(frame, "y ~ x", holdout="late == 1")

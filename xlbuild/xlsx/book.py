@@ -86,7 +86,7 @@ class Axis(NamedTuple):
     number_format: str = "General"
     lowest: float | None = None
     highest: float | None = None
-    log_base: int | None = None
+    is_log: bool = False
     crossed_at: float | None = None  # by the other axis
 
 
@@ -115,6 +115,7 @@ class Sheet:
     heights: dict[int, float] = field(default_factory=dict)
     printed: Place | None = None
     is_one_page: bool = False
+    zoom: int = 100
     tab_colour: str | None = None
     selected: tuple[int, int] | None = None
     repeated_row: int | None = None  # on every printed page

@@ -22,12 +22,14 @@ from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 
 from xlbuild.errors import printable
-from xlbuild.formula import Place, Ref, Values, as_text
+from xlbuild.formula import Place, Ref, Scalar, Values, as_text
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Axis, Chart, Series
 
 ROWS = 17
 _STAND_IN = re.compile(rb'<pt idx="(\d+)"(?: ?/>|>.*?</pt>)')
+# By the highest value over the lowest. A narrower axis is linear, since a log axis spans at least its base.
+_LOG_BASES = [(32, 10), (1.2, 2)]
 _SLANTED = -45 * 60_000
 _EMU_PER_CHARACTER, _EMU_PER_POINT, _PLAIN_COLUMN, _PLAIN_ROW = 66_675, 12_700, 8.43, 15
 
@@ -43,6 +45,11 @@ def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float], heig
     _set_up_axis(figure.x_axis, chart.x, "b")
     _set_up_axis(figure.y_axis, chart.y, "l")
     figure.x_axis.majorGridlines = None
+    if chart.x.is_log:
+        drawn_at = [x for series in chart.series for x in stored.cells(series.x) if isinstance(x, float)]
+        span = max(drawn_at) / min(drawn_at)
+        base = next((base for least, base in _LOG_BASES if span > least), None)
+        figure.x_axis.scaling.logBase = figure.x_axis.majorUnit = base
     if has_bars:
         bars = chart.series[0].y.locate(stored.places).rows
         figure.gapWidth, figure.overlap = 20 if bars > 8 else 80, 100 if chart.overlaid else 0
@@ -51,7 +58,6 @@ def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float], heig
     figure.y_axis.crosses, figure.y_axis.crossesAt = (None, chart.x.crossed_at) if chart.margin else ("autoZero", None)
     if chart.margin:
         figure.y_axis.majorGridlines, figure.y_axis.title, figure.legend = None, None, None
-        figure.x_axis.txPr.bodyPr.rot = 0
         inner: Any = ManualLayout("inner", "edge", "edge", x=chart.margin, y=0.12, w=0.96 - chart.margin, h=0.69)
         inner.__elements__ = ("layoutTarget", "xMode", "yMode", "x", "y", "w", "h")  # Excel writes no other modes
         figure.layout = Layout(inner)
@@ -81,13 +87,16 @@ class StoredValues:
         self.places, self._values = places, values
         self._points: list[bytes] = []
 
+    def cells(self, ref: Ref) -> list[Scalar]:
+        return self._values[ref.key][ref.window].tolist()
+
     def numbers(self, ref: Ref) -> NumRef:
-        cells = self._values[ref.key][ref.window].tolist()
+        cells = self.cells(ref)
         points = {i: repr(x) for i, x in enumerate(cells) if isinstance(x, float) and math.isfinite(x)}
         return NumRef(ref.locate(self.places).absolute, NumData("General", len(cells), [NumVal(self._kept(points))]))
 
     def texts(self, ref: Ref) -> StrRef:
-        cells = self._values[ref.key][ref.window].tolist()
+        cells = self.cells(ref)
         points = {i: escape(printable(as_text(cell)), quote=False) for i, cell in enumerate(cells)}
         return StrRef(ref.locate(self.places).absolute, StrData(len(cells), [StrVal(self._kept(points), "")]))
 
@@ -131,8 +140,6 @@ def _set_up_axis(drawn_axis: Any, axis: Axis, side: str) -> None:
     drawn_axis.title, drawn_axis.txPr = _title(axis.title, 10), _lettering(9)
     drawn_axis.numFmt, drawn_axis.majorTickMark = NumberFormat(axis.number_format, sourceLinked=False), "none"
     drawn_axis.scaling.min, drawn_axis.scaling.max = axis.lowest, axis.highest
-    if axis.log_base:
-        drawn_axis.scaling.logBase = drawn_axis.majorUnit = axis.log_base
     drawn_axis.spPr = GraphicalProperties(ln=_line(styles.GREY))
     drawn_axis.majorGridlines = drawn.axis.ChartLines(GraphicalProperties(ln=_line(styles.RULE)))
 

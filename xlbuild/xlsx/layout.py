@@ -23,6 +23,7 @@ def set_up_sheet(worksheet: Worksheet, sheet: Sheet, widths: Mapping[int, float]
     places, list_names = sheet.book.places, sheet.book.list_names
     _set_widths(worksheet, widths)
     worksheet.sheet_view.showGridLines = False
+    worksheet.sheet_view.zoomScale = None if sheet.zoom == 100 else sheet.zoom
     worksheet.sheet_properties.tabColor = f"FF{sheet.tab_colour}" if sheet.tab_colour else None
     worksheet.freeze_panes = Place(sheet.name, sheet.frozen[0] + 1, sheet.frozen[1] + 1).address()
     for selection in worksheet.sheet_view.selection if sheet.selected else ():

@@ -57,7 +57,7 @@ def add_sentences(sheet: Sheet, model: Model) -> None:
                 join(change, likelier, IF(effect > 0, " raises", " lowers"), " the index by ", amount, "."), row
             )
         elif wording.change and not wording.subject:
-            plain = join("An interaction. ", plain)
+            plain = join("Interaction: ", plain)
         caution = in_row(join(term, f" has a clear effect. {wording.caution}"), row)
         briefs.append(
             IF(names.ALL_CHECKS_PASS, or_unavailable(_cautioned(wording, caution, plain)), "") if wording.change else ""

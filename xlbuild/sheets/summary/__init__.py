@@ -6,7 +6,7 @@ from dataclasses import replace
 from xlbuild import names
 from xlbuild.errors import counted, printable
 from xlbuild.families.model import Model
-from xlbuild.formula import added, join
+from xlbuild.formula import Expr, added, join
 from xlbuild.formula.functions import FIXED, IF, SUM, SUMPRODUCT
 from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import P_VALUE, WHOLE
@@ -26,7 +26,7 @@ from xlbuild.xlsx import Book, Sheet, styles
 NAME = "Summary"
 WIDTHS = {1: 10, 2: 88, 3: 12, 4: 2, 5: 66}
 ONE_LINE, EACH_LINE = 100, 15  # characters; points
-LOWEST_CHART = 215  # points
+LOWEST_CHART, SCREEN = 215, 560  # points. The latter is what Excel shows of 1,080 pixels
 _SECTION_HEIGHT, _PADDING = 24, 4
 _SECTION = replace(styles.SECTION, name="Summary's section", rule=styles.RULE)
 _FIGURE, _WORDS, _LINK = (
@@ -67,6 +67,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     sheet.heights[row] = max(len(charts) * height - beside, _SECTION_HEIGHT)  # it makes up the charts' height
     sheet.least_widths |= WIDTHS
     show_status(sheet, columns=len(WIDTHS))
+    sheet.zoom = min(100, math.floor(100 * SCREEN / (sum(sheet.heights.values()) + EACH_LINE)))
     sheet.printed, sheet.is_one_page = sheet.extent, True
 
 
@@ -114,25 +115,25 @@ def _found(form: Form, model: Model, ranking: Ranking | None) -> list[Line]:
         return [Line(None, "The model has no predictors, so it gives every case the same probability.", link)]
     groups, found = together(form, model), wordings(model)
     if any(not found[position].change for position in model.slope_positions):
-        words = "With no constant, some levels each have a constant of their own, which is not an effect."
-        groups.append(Line(None, words, link))
+        remark = "With no constant, some levels each have a constant of their own, which is not an effect."
+        groups.append(Line(None, remark, link))
     if ranking is None:
         return groups
     found = [each for each in found if each.is_a_finding]
     longest = max(len(f"{each.change} raises {each.target} by 100.0%.{each.caution}") for each in found)
-    longest += 0 if model.has_odds_ratios and all(each.subject for each in found) else 20
+    longest += 0 if model.has_odds_ratios and all(each.subject for each in found) else 13  # the longer wordings
     (arrow, first), *rest = ranking.findings
     none = "No term shows a clear effect by itself." if groups else "No term shows a clear effect."
     opening = verdict(IF(ranking.significant > 0, first, none))
     lines = [Line(arrow, opening, link, length=longest), *(Line(*each, length=longest) for each in rest)]
+    otherwise = "" if groups or model.data.repeats else "Every term shows a clear effect."
+    words: Expr = IF(ranking.unclear.eq(""), otherwise, join("No clear effect: ", ranking.unclear, "."))
     names_length = sum(len(label) + 2 for label in model.estimate.labels) + sum(len(each.where) for each in found)
     length = min(names_length, LONGEST_LIST + 14) + 18
     if ranking.may_have_others:
-        others = IF(ranking.others.eq(""), "", join("Also significant: ", ranking.others, "."))
-        lines.append(Line(None, others, length=length))
-    otherwise = "" if groups or model.data.repeats else "Every term shows a clear effect."
-    unclear = IF(ranking.unclear.eq(""), otherwise, join("No clear effect: ", ranking.unclear, "."))
-    return [*lines, *groups, Line(None, IF(names.ALL_CHECKS_PASS, unclear, ""), link, length=length)]
+        words = join(IF(ranking.others.eq(""), "", join("Also significant: ", ranking.others, ". ")), words)
+        length = min(names_length, 2 * (LONGEST_LIST + 14)) + 38
+    return [*lines, *groups, Line(None, IF(names.ALL_CHECKS_PASS, words, ""), length=length)]
 
 
 def _fits(model: Model) -> list[Line]:

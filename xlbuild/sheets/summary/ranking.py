@@ -30,7 +30,7 @@ from xlbuild.sheets.results.significance import predictor_numbers
 from xlbuild.sheets.summary.lists import add_list, if_found, position_of
 from xlbuild.xlsx import Axis, Chart, Series, styles
 
-MOST_FINDINGS, MOST_OF_ONE_PREDICTOR, MOST_PLOTTED = 5, 2, 8
+FEWEST_FINDINGS, MOST_FINDINGS, MOST_OF_ONE_PREDICTOR, MOST_PLOTTED = 3, 5, 2, 8
 LABEL_START, LABEL_END = 22, 18  # characters that are kept of a long one
 UNSEEN = ";;;"  # as a number format
 FARTHEST = 10  # doublings of an odds ratio that are drawn
@@ -42,6 +42,9 @@ class Ranking:
     def __init__(self, form: Form, model: Model) -> None:
         self._form, self._model, found = form, model, wordings(model)
         self._slopes = sum(each.is_a_finding for each in found)
+        # Room for one more than are significant as built. After an edit, any others are listed.
+        clear = sum(each.is_a_finding for each, p in zip(found, model.estimate.p_values, strict=True) if p < 0.05)
+        self._sentences = min(max(clear + 1, FEWEST_FINDINGS), MOST_FINDINGS, self._slopes)
         form.section("The terms, by the evidence for them", "While the status is not OK, none has any.")
         grid = form.grid(len(model.estimate.labels), equations=True)
         self._numbers = grid.count("No.")
@@ -71,7 +74,7 @@ class Ranking:
         self._place = grid.add(
             "Place among those", leading.each * (1 + SUMPRODUCT(is_stronger * leading)), styles.FORMULA
         )
-        is_told = AND(self._place.each > 0, self._place.each <= MOST_FINDINGS)
+        is_told = AND(self._place.each > 0, self._place.each <= self._sentences)
         others = grid.add("Significant, with no sentence", IF(is_told, 0, significant.each), styles.FORMULA)
         among_others = grid.add(
             "Place among those", others.each * (1 + SUMPRODUCT(is_stronger * others)), styles.FORMULA
@@ -86,12 +89,12 @@ class Ranking:
     def may_have_others(self) -> bool:
         """Whether a significant term could go without a sentence."""
         sizes = Counter(filter(None, predictor_numbers(self._model)))
-        return self._slopes > MOST_FINDINGS or max(sizes.values()) > MOST_OF_ONE_PREDICTOR
+        return self._slopes > self._sentences or max(sizes.values()) > MOST_OF_ONE_PREDICTOR
 
     def _findings(self) -> list[tuple[Ref, Ref]]:
         """Each with an arrow for its direction. Those beyond the last are empty."""
         self._form.section("The findings that get a sentence")
-        grid = self._form.grid(min(self._slopes, MOST_FINDINGS))
+        grid = self._form.grid(self._sentences)
         place = grid.count("No.").each
         term = Ref("the findings' terms").each
         grid.labels("Term", if_found(term, INDEX(self._terms, term, 1)))
@@ -135,6 +138,6 @@ class Ranking:
         series += [Series(label[row, 0], left[row, 0], height[row, 0], "label") for row in range(grid.rows)]
         x = Axis("Effect on the index, with confidence limits", crossed_at=null)
         if has_ratios:
-            x = Axis("Odds ratio, with confidence limits", log_base=2, crossed_at=null)
+            x = Axis("Odds ratio, with confidence limits", is_log=True, crossed_at=null)
         title = "The effects" if self._slopes <= MOST_PLOTTED else f"The {MOST_PLOTTED} clearest effects"
         return Chart(title, x, Axis("", UNSEEN, 0.4, grid.rows + 0.6), series, margin=0.42)
