@@ -72,4 +72,4 @@ _CODE = styles.EQUATION.showing('"y = "0')
 
 
 def _count(member: Expr, code: Expr, model: Model) -> Expr:
-    return or_unavailable(SUMPRODUCT(names.ROW_WEIGHT * member * model.share(code)))
+    return or_unavailable(SUMPRODUCT(names.ROW_WEIGHT, member * model.share(code)))

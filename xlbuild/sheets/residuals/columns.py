@@ -18,6 +18,7 @@ from xlbuild.layout.formats import DECIMAL, WHOLE
 from xlbuild.names import COOKS_DISTANCE, DEVIANCE_RESIDUALS, LEVERAGE, PEARSON_RESIDUALS, ROW_WEIGHT
 from xlbuild.xlsx import FITTING
 
+_ALL_BUT_ONE = 0.9999999995
 _FREQUENCY, _STANDARDISED = Ref("frequency"), Ref("standardised residuals")
 LAST_COLUMN = 9
 
@@ -83,10 +84,10 @@ def _(model: BinaryModel, grid: Grid) -> None:
     leverage = names.DIAGONAL * quadratic_forms(names.DESIGN, model.covariance_kind.inverse_information)
     h = grid.figure("Leverage", leverage, FITTING, LEVERAGE, "h = w x C x′").each
     # A row that alone decides a coefficient has a leverage of 1, give or take rounding.
-    free = ROUND(1 - h / times, 9) > 0
+    free = h / times < _ALL_BUT_ONE
     standardised = IF(ROW_WEIGHT.each > 0, r / SQRT(free * (1 - h / times)), "")
     grid.figure("Standardised residual", standardised, DECIMAL, _STANDARDISED, "r / √(1 − h)")
-    distance = times * squared(r) * h / names.PARAMETERS / ((ROUND(1 - h, 9) > 0) * (1 - h)) ** 2
+    distance = times * squared(r) * h / names.PARAMETERS / ((h < _ALL_BUT_ONE) * (1 - h)) ** 2
     grid.figure("Cook's distance", IF(ROW_WEIGHT.each > 0, distance, 0), FITTING, COOKS_DISTANCE, "r² h / (k (1−h)²)")
 
 

@@ -52,11 +52,11 @@ def add_groups(form: Form, groups: Groups, edges: Ref, plot: Grid) -> Series:
         f"The groups of the Hosmer-Lemeshow test: the rows {groups.part.lower()}",
         "Cut at the deciles of their probability. Rows that tie stay together, and an empty group is not counted.",
     )
-    grid, members = form.grid(ranks.GROUPS, equations=True, table=groups.table), groups.weights * in_group(edges)
+    grid, members = form.grid(ranks.GROUPS, equations=True, table=groups.table), (groups.weights, in_group(edges))
     grid.count("Group")
-    sizes = grid.figure("Observations", SUMPRODUCT(members), WHOLE, groups["sizes"], "n")
-    observed = grid.figure("Events observed", SUMPRODUCT(members, OUTCOME), WHOLE, equation="O").each
-    expected = grid.figure("Events expected", SUMPRODUCT(members, PROBABILITIES), "#,##0.00", equation="E = Σ p").each
+    sizes = grid.figure("Observations", SUMPRODUCT(*members), WHOLE, groups["sizes"], "n")
+    observed = grid.figure("Events observed", SUMPRODUCT(*members, OUTCOME), WHOLE, equation="O").each
+    expected = grid.figure("Events expected", SUMPRODUCT(*members, PROBABILITIES), "#,##0.00", equation="E = Σ p").each
     size = sizes.each
     grid.only_if = size > 0
     rates = [
