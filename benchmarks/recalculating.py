@@ -16,6 +16,7 @@ from xlbuild.families import FAMILIES, family_named
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import Model
 from xlbuild.fitting import fit_recipe
+from xlbuild.layout.frame import STATUS_ROW
 from xlbuild.recipe import make_recipe
 from xlbuild.sheets.audit import TYPED_OVER
 from xlbuild.workbooks.fitted import describe, describe_with
@@ -51,7 +52,10 @@ def _plain(model: Model) -> Book:
     wanted = [names.STATUS, names.NEW_PROBABILITY, *(cells for _, cells in book.tables["coefficients"])]
     # Audit repeats every figure, and so would keep them all.
     book = book.with_values({TYPED_OVER.key: ""})
-    needed = book.read_by(ref.key for ref in wanted)
+    # With their status bands, so that xlsx/recalculation.py finds the same free row.
+    bands = [block.key for sheet in book.sheets.values() for block in sheet.blocks if block.place.row == STATUS_ROW]
+    needed = book.read_by([*bands, *(ref.key for ref in wanted)])
+    book.spans = {key: parts for key, parts in book.spans.items() if key in needed}
     for sheet in book.sheets.values():
         sheet.blocks = [block for block in sheet.blocks if block.key in needed or not block.reads]
         sheet.charts, sheet.highlights = [], []
