@@ -12,7 +12,7 @@ from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import P_VALUE, WHOLE
 from xlbuild.layout.frame import STATUS_ROW
 from xlbuild.sheets import findings, validation
-from xlbuild.sheets.findings.wording import wordings
+from xlbuild.sheets.findings.wording import Wording, wordings
 from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.results.significance import GLOBAL_P_VALUES
 from xlbuild.sheets.summary.lines import Line, top_of
@@ -37,11 +37,12 @@ _FIGURE, _WORDS, _LINK = (
 def describe(sheet: Sheet, model: Model) -> None:
     book, working = sheet.book, sheet.book.sheets[findings.NAME]
     form = Form(working, working.extent.rows + 1, value_column=3)
-    ranking = Ranking(form, model) if any(each.is_a_finding for each in wordings(model)) else None
+    found = wordings(model)
+    ranking = Ranking(form, model, found) if any(each.is_a_finding for each in found) else None
     accuracy, curve = predicting(model, form)
     sections = {
         "What was modelled": _modelled(model),
-        "What it found, strongest first": _found(form, model, ranking),
+        "What it found, strongest first": _found(form, model, found, ranking),
         "How well it fits and predicts": [*_fits(model), accuracy, *_comes_true(book, model), *warnings(form, model)],
         "Where next": _next(book, model),
     }
@@ -109,11 +110,11 @@ def _modelled(model: Model) -> list[Line]:
     return [*lines, Line(left_out, "rows are left out.", ("Guide", names.DATA_NOTES), WHOLE)]
 
 
-def _found(form: Form, model: Model, ranking: Ranking | None) -> list[Line]:
+def _found(form: Form, model: Model, found: list[Wording], ranking: Ranking | None) -> list[Line]:
     link = ("Results", form.sheet.book.tables["coefficients"][0][1][0, 0])
     if not model.slope_positions:
         return [Line(None, "The model has no predictors, so it gives every case the same probability.", link)]
-    groups, found = together(form, model), wordings(model)
+    groups = together(form, model)
     if any(not found[position].change for position in model.slope_positions):
         remark = "With no constant, some levels each have a constant of their own, which is not an effect."
         groups.append(Line(None, remark, link))

@@ -25,7 +25,7 @@ from xlbuild.formula.functions import (
 )
 from xlbuild.layout import Form
 from xlbuild.sheets import findings
-from xlbuild.sheets.findings.wording import wordings
+from xlbuild.sheets.findings.wording import Wording
 from xlbuild.sheets.results.significance import predictor_numbers
 from xlbuild.sheets.summary.lists import add_list, if_found, position_of
 from xlbuild.xlsx import Axis, Chart, Series, styles
@@ -39,12 +39,12 @@ FARTHEST = 10  # doublings of an odds ratio that are drawn
 class Ranking:
     """Its tables stand beneath the sentences on Findings."""
 
-    def __init__(self, form: Form, model: Model) -> None:
-        self._form, self._model, found = form, model, wordings(model)
-        self._slopes = sum(each.is_a_finding for each in found)
+    def __init__(self, form: Form, model: Model, found: list[Wording]) -> None:
+        self._form, self._model = form, model
+        self._candidates = sum(each.is_a_finding for each in found)
         # Room for one more than are significant as built. After an edit, any others are listed.
         clear = sum(each.is_a_finding for each, p in zip(found, model.estimate.p_values, strict=True) if p < 0.05)
-        self._sentences = min(max(clear + 1, FEWEST_FINDINGS), MOST_FINDINGS, self._slopes)
+        self._sentences = min(max(clear + 1, FEWEST_FINDINGS), MOST_FINDINGS, self._candidates)
         form.section("The terms, by the evidence for them", "While the status is not OK, none has any.")
         grid = form.grid(len(model.estimate.labels), equations=True)
         self._numbers = grid.count("No.")
@@ -55,9 +55,7 @@ class Ranking:
         ]
         self._terms = grid.stack("Term", terms, styles.LABEL)
         predictor = grid.add("Its predictor's No.", predictor_numbers(model), styles.COUNTER)
-        alone = [IF(each.caution_applies, 0, 1) if each.caution_applies else Literal(1) for each in found]
-        alone = [test if each.is_a_finding else Literal(0) for test, each in zip(alone, found, strict=True)]
-        is_read = grid.stack("Can be read alone", alone, styles.FORMULA).each > 0
+        is_read = grid.stack("Can be read alone", [*map(_is_read_alone, found)], styles.FORMULA).each > 0
         z, p = (INDEX(each, 1, number) for each in (names.Z_VALUES, names.P_VALUES))
         # Of terms that tie, the first comes first.
         evidence = IF(AND(names.ALL_CHECKS_PASS, is_read, ISNUMBER(z)), 1 + ROUND(ABS(z), 6) - number / 1e9, 0)
@@ -89,7 +87,7 @@ class Ranking:
     def may_have_others(self) -> bool:
         """Whether a significant term could go without a sentence."""
         sizes = Counter(filter(None, predictor_numbers(self._model)))
-        return self._slopes > self._sentences or max(sizes.values()) > MOST_OF_ONE_PREDICTOR
+        return self._candidates > self._sentences or max(sizes.values()) > MOST_OF_ONE_PREDICTOR
 
     def _findings(self) -> list[tuple[Ref, Ref]]:
         """Each with an arrow for its direction. Those beyond the last are empty."""
@@ -107,7 +105,7 @@ class Ranking:
     def forest(self) -> Chart:
         has_ratios = self._model.has_odds_ratios
         self._form.section("The forest plot", "A place with no term is drawn out of sight.")
-        grid = self._form.grid(min(self._slopes, MOST_PLOTTED))
+        grid = self._form.grid(min(self._candidates, MOST_PLOTTED))
         number = grid.count("No.").each
         label = Ref("the forest's labels")
         grid.column += 1
@@ -139,5 +137,11 @@ class Ranking:
         x = Axis("Effect on the index, with confidence limits", crossed_at=null)
         if has_ratios:
             x = Axis("Odds ratio, with confidence limits", is_log=True, crossed_at=null)
-        title = "The effects" if self._slopes <= MOST_PLOTTED else f"The {MOST_PLOTTED} clearest effects"
+        title = "The effects" if self._candidates <= MOST_PLOTTED else f"The {MOST_PLOTTED} clearest effects"
         return Chart(title, x, Axis("", UNSEEN, 0.4, grid.rows + 0.6), series, margin=0.42)
+
+
+def _is_read_alone(wording: Wording) -> Expr:
+    if not wording.is_a_finding:
+        return Literal(0)
+    return IF(wording.caution_applies, 0, 1) if wording.caution_applies else Literal(1)
