@@ -68,6 +68,14 @@ class User:
             times.append(time.perf_counter() - start)
         self.found.append(min(times))
 
+    def time_recalculation(self):
+        times = []
+        for _ in range(3):
+            start = time.perf_counter()
+            self.book.calculateAll()
+            times.append(time.perf_counter() - start)
+        self.found.append(min(times))
+
     def stale(self):
         """The cells that a hard recalculation changes from what the edits left."""
         before = self.everything()
@@ -133,6 +141,9 @@ class User:
 
     def cut(self, address, to):
         self.sheet.moveRange(self.cells(to).CellAddress, self.cells(address).RangeAddress)
+
+    def print_to(self, file):
+        self.book.storeToURL(Path(file).as_uri(), [PropertyValue(Name="FilterName", Value="calc_pdf_Export")])
 
     def read(self, *names):
         values = {name: [cell for row in self.named(name).getDataArray() for cell in row] for name in names}

@@ -238,12 +238,19 @@ def grade(
 
 
 def save_blank(
-    output: PathLike | IO[bytes], *, model: str = "logit", rows: int = 2000, predictors: int = 12, force: bool = False
+    output: PathLike | IO[bytes],
+    *,
+    model: str = "logit",
+    rows: int = 2000,
+    predictors: int = 30,
+    columns: int | None = None,
+    force: bool = False,
 ) -> None:
-    """Write a workbook to paste a table into, with room for so many rows and predictors."""
+    """Write a workbook to paste a table into, with room for so many rows, columns, and terms after dummies."""
     from xlbuild.workbooks.blank import describe_blank  # no other workbook need wait for it
+    from xlbuild.workbooks.blank.room import Room
 
-    _save(describe_blank(model, rows, predictors), output, [], force, lambda share: None)
+    _save(describe_blank(model, Room.of(rows, columns, predictors)), output, [], force, lambda share: None)
 
 
 def _as_path(path: PathLike) -> Path:

@@ -128,6 +128,9 @@ def every_function(b):
         (f.INDEX(b.row, 1, b.counter.each), DOWN),
         (f.INDEX(b.matrix.each_row, 1, b.counter.each), DOWN),
         (f.INDEX(b.words, 2, 1), ONE),
+        (f.SUMPRODUCT(f.INDEX_COLUMN(b.matrix, 0, b.counter.each) * 2), DOWN),
+        (f.COLUMN(b.matrix[0, 1]), ONE),
+        (f.RIGHT(b.words.each, 2), DOWN),
         (f.MATCH(1, (b.column < 0) * 1, 0), ONE),
         (f.MATCH(f.MAX(b.matrix.each_row), b.matrix.each_row, 0), DOWN),
         (f.MATCH(77, b.column, 0), ONE),
@@ -171,7 +174,8 @@ def test_every_function_in_the_table_has_a_case():
 def test_every_function(tmp_path, engine):
     bench = Bench()
     for expr, shape in every_function(bench):
-        bench.add(expr, shape)
+        if engine != "gnumeric" or f.INDEX_COLUMN not in functions_in(expr):  # it has no such form
+            bench.add(expr, shape)
     assert bench.disagreements(tmp_path / "bench.xlsx", engine) == []
 
 

@@ -18,8 +18,8 @@ from xlbuild.formula import Place, Ref, Scalar
 from xlbuild.reading.spreadsheet import require_sane_size
 from xlbuild.sheets import checks
 from xlbuild.textfile import read_bytes
-from xlbuild.workbooks.blank.faults import NOTHING_YET
 from xlbuild.workbooks.blank.names import PASTE_AREA
+from xlbuild.workbooks.blank.paste import NOTHING_YET
 
 FINEST_PRECISION = 1e-9
 MOST_NAMED = 10

@@ -12,7 +12,7 @@ from xlbuild.xlsx import limits
 from xlbuild.xlsx.filling import names_another_sheet
 
 _REACH = {each.spelling: each.reach for each in vars(functions).values() if isinstance(each, Function)}
-_REACH |= {"ROW": Reach.CELLS}
+_REACH |= {"ROW": Reach.CELLS, "COLUMN": Reach.CELLS}
 
 
 @dataclass

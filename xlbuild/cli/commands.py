@@ -43,9 +43,10 @@ def parser() -> ArgumentParser:
     _add_options(sub, "build")
 
     sub = command("blank", _blank, "Write a workbook that fits whatever table is pasted into it.")
-    sub.add_argument("--model", metavar="NAME", help=f"a binary model, by default {_MODEL}")
+    sub.add_argument("--model", metavar="NAME", help=f"a model of an outcome with two values, by default {_MODEL}")
     sub.add_argument("--rows", type=int, metavar="N", help="room for this many rows, by default 2000")
-    sub.add_argument("--predictors", type=int, metavar="N", help="and this many predictors, by default 12")
+    sub.add_argument("--predictors", type=int, metavar="N", help="this many terms after dummies, by default 30")
+    sub.add_argument("--columns", type=int, metavar="N", help="and this many columns, by default 40 or the terms + 1")
     _add_options(sub, "build", ["output", "force"])
 
     summary = "Recalculate a workbook, compare it with its stored values and with Python, and lint it for Excel."

@@ -40,7 +40,8 @@ class Variable:
     number: Expr | None
     levels: Mapping[Level, Expr]  # each with its test, the reference first; none for a continuous number
     labels: Mapping[Level, str]
-    step: tuple[str, Expr] | None = None  # a change to speak of, and its size, where only the sheet can tell
+    # A change to speak of, its size, and that size in brief, where only the sheet can tell.
+    step: tuple[str, Expr, str] | None = None
     degrees: Sequence[tuple[str, Expr]] = ()  # a polynomial's numbers with their labels; `number` is the first
 
     @property

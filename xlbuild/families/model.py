@@ -14,7 +14,7 @@ from xlbuild.families.algebra import linear_predictor, weighted_gram
 from xlbuild.families.covariance import MODEL_BASED, CovarianceKind
 from xlbuild.families.variant import Variant
 from xlbuild.fitted import Fitted
-from xlbuild.formula import Expr, Literal, LiveText, Operand, Ref, Scalar, Text, ones
+from xlbuild.formula import Expr, Literal, Operand, Ref, Scalar, Text, ones
 from xlbuild.formula.functions import ABS, LN, MAX, SQRT, SUMPRODUCT
 from xlbuild.layout import Form, Grid, or_unavailable
 from xlbuild.layout.formats import DECIMAL, PERCENT, format_for
@@ -118,10 +118,8 @@ class Model(Fitted, ABC):
         return format_for(self.estimate.std_errors)
 
     @cached_property
-    def cases(self) -> Mapping[str, list[Scalar] | list[LiveText]]:
+    def cases(self) -> Mapping[str, list[Scalar]]:
         """Predict's first rows, by the columns' names."""
-        if self.variant.first_case:
-            return {name: [value] for name, value in self.variant.first_case.items()}
         return {name: column.values.tolist() for name, column in opening_cases(self.data).columns.items()}
 
     @property

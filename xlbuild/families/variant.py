@@ -2,9 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from xlbuild.formula import LiveText
+from xlbuild.formula import Expr, LiveText, Ref
 from xlbuild.xlsx import Content
+
+
+class LiveTerms(NamedTuple):
+    """Where formulas decide which columns are predictors, and which terms each of them has."""
+
+    predictors: Ref  # their names, in the order of the switches
+    predictor_numbers: Ref  # for each coefficient, from 1. The constant and an unused term have 0
+    formulas: Mapping[str, Expr]  # of each term in a row of Model, by the key of the column that stands for it
 
 
 @dataclass(frozen=True)
@@ -18,5 +27,4 @@ class Variant:
     live_labels: Mapping[str, LiveText] = field(default_factory=dict)
     # What a setting opens with in place of the usual, by its key.
     settings: Mapping[str, Content] = field(default_factory=dict)
-    # Predict's first row in place of the usual, by the columns' names.
-    first_case: Mapping[str, LiveText] = field(default_factory=dict)
+    live_terms: LiveTerms | None = None

@@ -1,6 +1,6 @@
 """A formula that is filled down, as one array formula on the whole columns."""
 
-from xlbuild.formula.functions import ABS, AND, IF, IFERROR, INT, ISNUMBER, NOT, OR, ROUND
+from xlbuild.formula.functions import ABS, AND, IF, IFERROR, INDEX, INDEX_COLUMN, INT, ISNUMBER, NOT, OR, ROUND
 from xlbuild.formula.idioms import added, multiplied
 from xlbuild.formula.nodes import Call, Expr, Literal, Ref
 
@@ -12,6 +12,8 @@ def over_columns(expr: Expr) -> Expr:
     if not isinstance(expr, Call):
         return expr
     function, arguments = expr.function, [over_columns(argument) for argument in expr.arguments]
+    if function is INDEX and isinstance(expr.arguments[0], Ref) and expr.arguments[0].moves_down:
+        return INDEX_COLUMN(arguments[0], 0, arguments[2])
     if function is AND:
         return multiplied(arguments) > 0
     if function is OR:

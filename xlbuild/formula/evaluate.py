@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from xlbuild.formula.functions import IF
-from xlbuild.formula.nodes import Call, Expr, Literal, Ref, RowNumbers
+from xlbuild.formula.nodes import Call, Expr, Literal, Positions, Ref
 from xlbuild.formula.operations import truth
 from xlbuild.formula.place import Place
 from xlbuild.formula.values import Scalar, Values
@@ -32,9 +32,10 @@ def _value(expr: Expr, blocks: Mapping[str, Values], places: Mapping[str, Place]
             return _constant(value)
         case Ref():
             return _as_seen(expr, blocks[expr.key])
-        case RowNumbers(block):
+        case Positions(block, is_across):
             place = places[block.key]
-            return _as_seen(block, Values.of(np.arange(place.row, place.last_row + 1)[:, None]))
+            rows, columns = np.ogrid[place.row : place.last_row + 1, place.column : place.last_column + 1]
+            return _as_seen(block, Values.of(columns if is_across else rows))
         case Call(function, ()):
             return function.compute()
         case Call(function, arguments):

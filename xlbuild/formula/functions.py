@@ -1,13 +1,14 @@
 """The table of worksheet functions. Only those that Excel 2007 had: they work everywhere."""
 
 import copyreg
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
 
 from xlbuild.formula import nodes, ordering
 from xlbuild.formula import operations as op
-from xlbuild.formula.nodes import OPERATORS, Function, Reach, RowNumbers
+from xlbuild.formula.nodes import OPERATORS, Function, Positions, Reach
 from xlbuild.formula.values import Values, as_text
 
 ABS = Function("ABS", op.arithmetic(np.abs))
@@ -26,6 +27,7 @@ DATE = Function("DATE", op.arithmetic(op.day_number), Reach.SCALAR)
 ISNUMBER = Function("ISNUMBER", op.is_number, Reach.SCALAR)
 FIXED = Function("FIXED", op.fixed, Reach.SCALAR)
 LEFT = Function("LEFT", op.textual(lambda text, count: as_text(text)[: int(count)]))
+RIGHT = Function("RIGHT", op.textual(lambda text, count: as_text(text)[-int(count) :]))
 LEN = Function("LEN", op.textual(lambda text: len(as_text(text))))
 TRIM = Function("TRIM", op.textual(lambda text: " ".join(filter(None, as_text(text).split(" ")))))
 SUBSTITUTE = Function("SUBSTITUTE", op.textual(lambda *texts: as_text(texts[0]).replace(*texts[1:])), Reach.SCALAR)
@@ -36,6 +38,9 @@ EXACT = Function("EXACT", op.exact)
 NOT = Function("NOT", op.logical_not, Reach.SCALAR)
 IF = Function("IF", op.choose)
 IFERROR = Function("IFERROR", op.if_error)
+
+# INDEX(range, 0, column), which Gnumeric lacks. The lint knows a spelling by its last line here.
+INDEX_COLUMN = Function("INDEX", op.index_column, Reach.PART)
 
 AND = Function("AND", op.connective(np.logical_and), Reach.SUMMARY)
 OR = Function("OR", op.connective(np.logical_or), Reach.SUMMARY)
@@ -63,7 +68,7 @@ MINVERSE = Function("MINVERSE", op.invert, Reach.MATRIX)
 MMULT = Function("MMULT", op.multiply_matrices, Reach.MATRIX)
 TRANSPOSE = Function("TRANSPOSE", op.transpose, Reach.MATRIX)
 
-ROW = RowNumbers
+ROW, COLUMN = Positions, partial(Positions, is_across=True)
 
 
 def _named(name: str) -> Function:

@@ -128,10 +128,11 @@ class Ref(Expr):
 
 
 @dataclass(frozen=True, eq=False)
-class RowNumbers(Expr):
-    """ROW(block): the one function of where cells are rather than of what they hold."""
+class Positions(Expr):
+    """ROW(block) or COLUMN(block): the functions of where cells are rather than of what they hold."""
 
     block: Ref
+    is_across: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +147,7 @@ class Reach(Enum):
     SCALAR = auto()  # nothing: ironcalc would use the first cell alone
     CELLS = auto()  # cell by cell
     SUMMARY = auto()  # one value from a range
+    PART = auto()  # a column of a range, which is then a range like any other
     MATRIX = auto()  # a range from a range, always array-entered
 
 
@@ -197,8 +199,8 @@ def map_references(expr: Expr, change: Callable[[Ref], Expr]) -> Expr:
     """With each reference changed."""
     if isinstance(expr, Ref):
         return change(expr)
-    if isinstance(expr, RowNumbers):
-        return RowNumbers(cast(Ref, change(expr.block)))
+    if isinstance(expr, Positions):
+        return replace(expr, block=cast(Ref, change(expr.block)))
     if isinstance(expr, Call):
         return expr.function(*(map_references(argument, change) for argument in expr.arguments))
     return expr

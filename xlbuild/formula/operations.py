@@ -203,6 +203,10 @@ def index(table: Values, row: Values, column: Values) -> Values:
     return _select(inside, found, Values.of(np.nan))
 
 
+def index_column(table: Values, _every: Values, column: Values) -> Values:
+    return index(table, Values.of(np.arange(1, table.shape[2] + 1).reshape(1, 1, -1, 1)), column)
+
+
 def match(wanted: Values, cells: Values, is_sorted: Values) -> Values:
     """Not for text, where Excel would read * and ? as wildcards."""
     if is_sorted.item():

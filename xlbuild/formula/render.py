@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from xlbuild.formula.functions import INDEX, RUNNING_TOTAL, SUMPRODUCT
 from xlbuild.formula.idioms import join
-from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Expr, Literal, Reach, Ref, RowNumbers
+from xlbuild.formula.nodes import NEGATE, OPERATORS, Call, Expr, Literal, Positions, Reach, Ref
 from xlbuild.formula.place import Place
 from xlbuild.formula.values import as_text
 
@@ -27,8 +27,8 @@ def render(expr: Expr, home: Place, places: Mapping[str, Place]) -> str:
                 return text(-Literal(-number), binding) if number < 0 else _number(number)
             case Ref():
                 return _reference(node, home, places)
-            case RowNumbers(block):
-                return f"ROW({text(block)})"
+            case Positions(block, is_across):
+                return f"{'COLUMN' if is_across else 'ROW'}({text(block)})"
         assert isinstance(node, Call)
         function, arguments = node.function, node.arguments
         if function is INDEX and isinstance(arguments[0], Ref) and arguments[0].locate(places).shape == (1, 1):
@@ -81,7 +81,7 @@ def _reach(node: Expr, places: Mapping[str, Place], carried: bool) -> tuple[bool
     if isinstance(node, Literal):
         return False, False
     if not isinstance(node, Call):
-        ref = node.block if isinstance(node, RowNumbers) else node
+        ref = node.block if isinstance(node, Positions) else node
         assert isinstance(ref, Ref)
         place = ref.locate(places)
         is_range = (place.rows > 1 and not ref.moves_down) or (place.columns > 1 and not ref.moves_across)
@@ -90,6 +90,8 @@ def _reach(node: Expr, places: Mapping[str, Place], carried: bool) -> tuple[bool
     function = node.function
     carried = function is SUMPRODUCT or (carried and function.precedence is not None)
     beneath = [_reach(argument, places, carried) for argument in node.arguments]
+    if function.reach is Reach.PART:
+        return any(each for each, _ in beneath), True
     is_range = function.reach is not Reach.SUMMARY and any(each for _, each in beneath)
     if function.reach is Reach.SCALAR and is_range:
         raise ValueError(f"{function.spelling} does not work on a range in every program")

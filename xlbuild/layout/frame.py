@@ -17,7 +17,7 @@ WITHHELD = "Withheld: see the status"
 TEXT_HEADER = styles.HEADER.aligned("left")
 
 
-def heading(sheet: Sheet, title: str, *remarks: Text) -> None:
+def heading(sheet: Sheet, title: Text, *remarks: Text) -> None:
     sheet.put(1, 1, title, styles.TITLE)
     for row, remark in enumerate(remarks, start=STATUS_ROW + 1):
         sheet.put(row, 1, remark, styles.NOTE)

@@ -48,6 +48,7 @@ class Grid:
     only_if: Expr | None = None  # where it fails, formulas give `otherwise`
     otherwise: Operand = ""
     headed: list[tuple[Ref, Ref]] = field(default_factory=list)
+    widest: int = WIDEST_TABLE  # so many columns of an unused row are hidden
 
     def add(
         self,
@@ -78,7 +79,7 @@ class Grid:
         cells = self.add(header, content, style, name, role=Role.LABEL)
         if self.sheet.book.hides_unused and is_live(content):
             self.sheet.least_widths[self.column - 1] = LIVE_LABEL_WIDTH
-            rows = self.sheet.area(self.header_row + 1, self.column - len(self.headed), self.rows, WIDEST_TABLE)
+            rows = self.sheet.area(self.header_row + 1, self.column - len(self.headed), self.rows, self.widest)
             hide_if_empty(self.sheet, rows, cells)
         return cells
 

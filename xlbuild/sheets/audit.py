@@ -73,10 +73,11 @@ def _rows(form: Form, model: Model) -> Expr:
     """
     book = form.sheet.book
     faults = _cleared(book, model) if model.variant.editable_data else []
-    columns = book.leaves(*samples(model).values(), names.OUTCOME, names.DESIGN)
-    faults += [(block.place, _differs(block)) for block in columns]
-    # Far from the maximum, weights may overflow.
-    faults += [(block.place, IFERROR(_differs(block), 0)) for block in book.leaves(*model.weight_columns)]
+    # Far from the maximum, weights may overflow. And Gnumeric cannot take a column that a formula chooses.
+    coded = [names.OUTCOME, names.DESIGN]
+    sure, unsure = ([], coded) if model.variant.live_terms else (coded, [])
+    faults += [(block.place, _differs(block)) for block in book.leaves(*samples(model).values(), *sure)]
+    faults += [(block.place, IFERROR(_differs(block), 0)) for block in book.leaves(*unsure, *model.weight_columns)]
 
     form.section("Does every row follow from Data?")
     grid = form.grid(len(faults))

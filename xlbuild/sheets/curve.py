@@ -91,6 +91,9 @@ def _along_a_number(form: Form, grid: Grid, model: Model, case: dict[str, Ref]) 
     x = grid.figure("The variable", spaced, FITTING)
 
     def vary(column: Column, held: Expr) -> Expr:
+        if live := model.variant.live_terms:  # while one dummy rises, the others of its predictor are 0
+            own, chosen = (INDEX(live.predictor_numbers, each + 1, 1) for each in (numbers.index(column) + 1, position))
+            held = IF(own.eq(chosen), 0, held)
         return IF(position.eq(numbers.index(column) + 1), x.each, held) if column in numbers else held
 
     probabilities = _add_points(grid, model, case, vary)

@@ -59,6 +59,8 @@ def add_design(grid: Grid, model: Model, name: Ref, inputs: Mapping[str, Expr] |
     has_row_of_switches = model.recipe.switches and inputs is None
     if has_row_of_switches:
         switches.add_in_use(grid.sheet, grid.header_row - 1, grid.column, model)
+    if inputs is None and model.variant.live_terms:
+        inputs = model.variant.live_terms.formulas
     for number, (predictor, values) in enumerate(zip(data.predictors, data.design.T, strict=True), start=1):
         formula = predictor.expr if inputs is None else substitute(predictor.expr, inputs)
         formula = formula if predictor.is_constant else switches.if_on(formula, model, number, 0)

@@ -7,15 +7,14 @@ from itertools import groupby
 
 from xlbuild import names
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Literal, Ref
+from xlbuild.formula import Expr, Literal
 from xlbuild.formula.functions import IF, INDEX, SQRT, TRANSPOSE
-from xlbuild.layout import Form
+from xlbuild.layout import Form, Grid
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.names import defined
-from xlbuild.xlsx import Sheet, styles
+from xlbuild.xlsx import Content, Sheet, styles
 
 SWITCHES, IN_USE, SWITCHED_OFF = (defined(name) for name in ("Switches", "InUse", "SwitchedOff"))
-_PREDICTORS = Ref("the switches' predictors")
 _ALL = slice(None)
 
 
@@ -24,27 +23,31 @@ def add_switches(form: Form, model: Model) -> None:
         return
     terms = list(filter(None, model.data.terms))
     form.section("Switch predictors on and off", "The rows stay the same, so that you can compare models by their AIC.")
-    form.add(
-        "AIC of this model",
-        IF(names.ALL_CHECKS_PASS, names.AIC, ""),
-        styles.KEY_RESULT.showing(DECIMAL),
-        remark="Lower is better.",
-    )
-    grid = form.grid(len(terms))
+    add_aic(form)
+    add_table(form.grid(len(terms)), list(map(model.data.name_of, terms)))
+
+
+def add_aic(form: Form) -> None:
+    aic = IF(names.ALL_CHECKS_PASS, names.AIC, "")
+    form.add("AIC of this model", aic, styles.KEY_RESULT.showing(DECIMAL), remark="Lower is better.")
+
+
+def add_table(grid: Grid, predictors: Content) -> None:
     grid.count("No.")
-    grid.labels("Predictor", model.labels(map(model.data.name_of, terms)), _PREDICTORS)
-    form.sheet.allow(grid.add("1 is on, 0 is off", 1, styles.INPUT, SWITCHES), ("1", "0"))
+    grid.labels("Predictor", predictors)
+    grid.sheet.allow(grid.add("1 is on, 0 is off", 1, styles.INPUT, SWITCHES), ("1", "0"))
 
 
 def add_in_use(sheet: Sheet, row: int, column: int, model: Model) -> None:
     """A 1 or a 0 above each column of the design."""
-    terms, blocks = list(filter(None, model.data.terms)), []
+    terms, blocks, live = list(filter(None, model.data.terms)), [], model.variant.live_terms
     for term, predictors in groupby(model.data.predictors, lambda predictor: predictor.term):
         formula: Expr = Literal(1)
-        if term:
-            at = terms.index(term)
-            is_used = IF(_PREDICTORS[at, 0].eq(""), 0, 1) if model.variant.live_labels else 1
-            formula = IF(SWITCHES[at, 0].ne(1), 0, is_used)
+        if term and live:
+            number = live.predictor_numbers[1 + terms.index(term), 0]
+            formula = IF(number.eq(0), 0, IF(INDEX(SWITCHES, number, 1).ne(1), 0, 1))
+        elif term:
+            formula = IF(SWITCHES[terms.index(term), 0].ne(1), 0, 1)
         width = len(list(predictors))
         blocks.append(
             sheet.put(row, column, formula, styles.EQUATION.showing('"on";;"off"'), (1, width), part_of=IN_USE)

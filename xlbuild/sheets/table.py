@@ -6,7 +6,7 @@ from dataclasses import replace
 from xlbuild import names
 from xlbuild.design import Part, Predictor, Term, Variable
 from xlbuild.families.model import Model
-from xlbuild.formula import Literal, Ref, added, as_text, first_of, join
+from xlbuild.formula import Expr, Literal, Ref, added, as_text, first_of, join
 from xlbuild.formula.functions import FIXED, NOT, ROUND
 from xlbuild.layout import Form, heading, show_status
 from xlbuild.layout.formats import WHOLE
@@ -14,14 +14,14 @@ from xlbuild.recipe import Level
 from xlbuild.sheets import switches
 from xlbuild.xlsx import ESTIMATE, RATIO, Between, Content, Sheet, Style, styles
 
-NAME = "Table"
+NAME, TITLE = "Table", "The table for a paper"
 HEADERS, BODY, NOTE = Ref("the paper's headers"), Ref("the paper's table"), Ref("the paper's note")
 FIRST_ROW = 6
 STARS = {"*": 0.05, "**": 0.01, "***": 0.001}
 
 _TEXT, _FIGURE = styles.TABLE_TEXT, styles.TABLE_FIGURE
 _GROUP = replace(_TEXT, name="Paper's group", bold=True)
-_STATISTICS = [
+STATISTICS = [
     ("N", names.OBSERVATIONS, WHOLE),
     ("Log-likelihood", names.LOG_LIKELIHOOD, "0.00"),
     ("AIC", names.AIC, "0.00"),
@@ -34,9 +34,21 @@ Row = list[tuple[Content, Style]]  # from the left, as far as it is filled
 
 
 def describe(sheet: Sheet, model: Model) -> None:
-    heading(
-        sheet, "The table for a paper", "Select it from its header down to its note, and paste it into your document."
-    )
+    heading(sheet, TITLE, "Select it from its header down to its note, and paste it into your document.")
+    width = add_headers(sheet, model)
+    estimates = list(_estimates(model))
+    statistics: list[Row] = [
+        [(label, _TEXT), (None, _TEXT), (cell, _FIGURE.showing(form))] for label, cell, form in STATISTICS
+    ]
+    rows = [*estimates[:-1], _ruled(estimates[-1], width), *statistics[:-1], _ruled(statistics[-1], width)]
+    sheet.span([sheet.span(_put(sheet, at, row, width)) for at, row in enumerate(rows, FIRST_ROW)], BODY)
+    sheet.put(FIRST_ROW + len(rows), 1, note(model), styles.NOTE, name=NOTE)
+    add_stars(Form(sheet, FIRST_ROW + len(rows) + 1, value_column=3))
+    show_status(sheet, columns=width + 1)
+
+
+def add_headers(sheet: Sheet, model: Model) -> int:
+    """It gives the count of columns."""
     level = join(ROUND(100 * names.CONFIDENCE_LEVEL, 2), "%")
     headers: list[Content] = ["Term", "Level", "Estimate", "Stars", "Std. error"]
     headers += ["Odds ratio"] if model.has_odds_ratios else []
@@ -44,33 +56,31 @@ def describe(sheet: Sheet, model: Model) -> None:
     left, right = styles.TABLE_HEADER.aligned("left"), styles.TABLE_HEADER
     top = [(header, left if column in (0, 1, 3) else right) for column, header in enumerate(headers)]
     sheet.span(_put(sheet, FIRST_ROW - 1, top, len(headers)), HEADERS)
-    estimates = list(_estimates(model))
-    statistics: list[Row] = [
-        [(label, _TEXT), (None, _TEXT), (cell, _FIGURE.showing(form))] for label, cell, form in _STATISTICS
-    ]
-    rows = [
-        *estimates[:-1],
-        _ruled(estimates[-1], len(headers)),
-        *statistics[:-1],
-        _ruled(statistics[-1], len(headers)),
-    ]
-    sheet.span([sheet.span(_put(sheet, at, row, len(headers))) for at, row in enumerate(rows, FIRST_ROW)], BODY)
+    sheet.least_widths |= {1: 24, 2: 10, 4: 7} | dict.fromkeys([3, 5, 6, 7, 8], 13)
+    sheet.frozen = (FIRST_ROW - 1, 0)
+    return len(headers)
 
-    form = Form(sheet, FIRST_ROW + len(rows), value_column=3)
+
+def note(model: Model) -> Expr:
     limits = "the odds ratio" if model.has_odds_ratios else "the estimate"
-    note = join(f"{model.name.capitalize()} of {model.explained}. Limits are for {limits}.", *map(_legend, STARS))
-    sheet.put(form.row, 1, note, styles.NOTE, name=NOTE)
-    form.row += 1
+    words = f"{model.name.capitalize()} of " + model.label(model.explained) + f". Limits are for {limits}."
+    return join(words, *map(_legend, STARS))
+
+
+def add_stars(form: Form) -> None:
+    """Their thresholds."""
     form.section("The stars")
     for each, start in STARS.items():
         threshold = form.setting(f"{each} below", start, "General", _threshold(each), "", Between(0, 1))
         # Programs differ in the digits that they give a number in a text.
         decimals = added([Literal(2), *(ROUND(threshold, count).ne(threshold) for count in (2, 3, 4))])
         words = join(f" {each} p < ", FIXED(threshold, decimals), ".")
-        sheet.put(form.row - 1, 5, words, styles.NOTE, name=_legend(each))
-    sheet.least_widths |= {1: 24, 2: 10, 4: 7} | dict.fromkeys([3, 5, 6, 7, 8], 13)
-    sheet.frozen = (FIRST_ROW - 1, 0)
-    show_status(sheet, columns=len(headers) + 1)
+        form.sheet.put(form.row - 1, form.value_column + 2, words, styles.NOTE, name=_legend(each))
+
+
+def stars_for(p: Expr) -> Expr:
+    earned = ((p < _threshold(each), each) for each in reversed(STARS))
+    return first_of((NOT(names.ALL_CHECKS_PASS), ""), *earned, otherwise="")
 
 
 def _threshold(stars: str) -> Ref:
@@ -140,12 +150,7 @@ def _figures(model: Model, position: int) -> Row:
         return cell, _FIGURE.showing(number_format)
 
     b = switches.if_on(names.COEFFICIENTS[0, position], model, position + 1, "switched off")
-    stars: Content = None
-    if position not in model.likelihood.cutpoints:
-        p = names.P_VALUES[0, position]
-        stars = first_of(
-            (NOT(names.ALL_CHECKS_PASS), ""), *((p < _threshold(each), each) for each in reversed(STARS)), otherwise=""
-        )
+    stars = None if position in model.likelihood.cutpoints else stars_for(names.P_VALUES[0, position])
     row: Row = [(b, _FIGURE.showing(ESTIMATE)), (stars, _TEXT), figure(names.STD_ERRORS[0, position])]
     if not model.has_odds_ratios:
         return row + [figure(each[position, 0]) for each in (names.LOWER_LIMITS, names.UPPER_LIMITS)]

@@ -121,9 +121,11 @@ class Sheet:
     repeated_row: int | None = None  # on every printed page
     highlights: list[tuple[Ref, Expr, Highlight]] = field(default_factory=list)
     validations: list[tuple[Ref, Allowed]] = field(default_factory=list)
+    suggestions: list[tuple[Ref, Ref]] = field(default_factory=list)  # drop-downs that refuse nothing
     links: list[tuple[Ref, Ref]] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     maximised: tuple[Ref, Ref] | None = None  # Solver's objective and its variables
+    trigger_label: tuple[str, Style] | None = None  # what the cell of recalculation.py shows, if not nothing
     on_placing: Callable[[Block], Block] | None = None  # what this kind of workbook does with each block
 
     def put(
@@ -283,7 +285,8 @@ class Book:
     def list_names(self) -> dict[str, str]:
         """A defined name for each drop-down's list. Excel reaches a list on another sheet in no other way."""
         allowed = (each for sheet in self.sheets.values() for _, each in sheet.validations)
-        keys = (each.key for each in allowed if isinstance(each, Ref))
+        suggested = (each for sheet in self.sheets.values() for _, each in sheet.suggestions)
+        keys = (each.key for each in [*allowed, *suggested] if isinstance(each, Ref))
         return {key: f"Choices_{number}" for number, key in enumerate(dict.fromkeys(keys), start=1)}
 
     def address(self, ref: Ref) -> str:

@@ -34,8 +34,9 @@ def set_up_sheet(worksheet: Worksheet, sheet: Sheet, widths: Mapping[int, float]
         place = cells.locate(places)
         rule = Rule("expression", dxf=highlight.differential(), formula=[_rule(condition, place, places)])
         worksheet.conditional_formatting.add(place.address(), rule)
-    for cells, allowed in sheet.validations:
+    for cells, allowed in [*sheet.validations, *sheet.suggestions]:
         validation = _validation(allowed, list_names)
+        validation.allowBlank, validation.showErrorMessage = True, (cells, allowed) not in sheet.suggestions
         validation.add(places[cells.key].address())
         worksheet.add_data_validation(validation)
     for cell, target in sheet.links:
@@ -79,5 +80,4 @@ def _validation(allowed: Allowed, list_names: Mapping[str, str]) -> DataValidati
     else:
         choices = list_names[allowed.key] if isinstance(allowed, Ref) else f'"{",".join(allowed)}"'
         validation = DataValidation("list", choices, error="Choose a value from the list.")
-    validation.allowBlank = validation.showErrorMessage = True
     return validation

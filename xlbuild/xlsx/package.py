@@ -60,7 +60,7 @@ def write(book: Book, file: IO[bytes], progress: Progress = lambda share: None) 
             workbook[sheet.name].add_chart(charts.draw(chart, stored, widths, heights))
         cells = [_ready(block, book, values[block.key], style_id) for block in sheet.blocks]
         if number == 1:
-            cells += recalculation.trigger_cell(book, style_id(recalculation.STYLE))
+            cells += recalculation.trigger_cell(book, style_id)
         rows = sheet_data(cells, heights)
         part = f"xl/worksheets/sheet{number}.xml"
         streams[part] = sheet.extent.address(), rows

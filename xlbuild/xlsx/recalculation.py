@@ -5,6 +5,7 @@ through them. It trusts no stored text, though, and calculates a wrapped cell to
 seen to work only in the first row whose height is not set, so a first sheet keeps that row free.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
@@ -13,22 +14,24 @@ from xlbuild.formula.functions import COUNT, IF
 from xlbuild.xlsx import styles
 from xlbuild.xlsx.book import Book, Role, Sheet
 from xlbuild.xlsx.cells import Cells
+from xlbuild.xlsx.styles import Style
 
-STYLE = replace(styles.NOTE, overflow="wrap")
 _PURPOSE = "For LibreOffice"
 
 
-def trigger_cell(book: Book, style_id: int) -> list[Cells]:
-    """In the first empty row of the first sheet, if the book needs one. It shows nothing."""
+def trigger_cell(book: Book, style_id: Callable[[Style], int]) -> list[Cells]:
+    """In the first sheet's first row that is empty and has no set height, if the book needs one."""
     first = next(iter(book.sheets.values()))
     areas = {sheet.name: area for sheet in book.sheets.values() if (area := _array_extent(sheet))}
     if not areas:
         return []
     taken = [block.place for block in first.blocks] + [area for area in areas.values() if area.sheet == first.name]
     free = (row for row in count(1) if not any(place.row <= row <= place.last_row for place in taken))
-    place = Place(first.name, next(free), 1)
-    formula = IF(COUNT(*map(Ref, areas)) < 0, _PURPOSE, "")
-    return [Cells(place, Values.of([[""]]), style_id, render(formula, place, areas))]
+    place = Place(first.name, next(row for row in free if row not in first.heights), 1)
+    words, style = first.trigger_label or ("", styles.NOTE)
+    formula = IF(COUNT(*map(Ref, areas)) < 0, _PURPOSE, words)
+    wrapped = style_id(replace(style, overflow="wrap"))
+    return [Cells(place, Values.of([[words]]), wrapped, render(formula, place, areas))]
 
 
 def _array_extent(sheet: Sheet) -> Place | None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
-from openpyxl.styles.numbers import NumberFormat
+from openpyxl.styles.numbers import BUILTIN_FORMATS_REVERSE, NumberFormat
 
 INK, NAVY, GREY, WHITE, BLUE = "1F2933", "1F3A5F", "616E7C", "FFFFFF", "0B3FBF"
 RULE, MIST, CREAM, SAND = "DDE2E8", "EAF0F7", "FFF9E5", "D9CC9E"
@@ -71,15 +72,22 @@ class Highlight:
     colour: str | None = None
     fill: str | None = None
     border: str | None = None
-    is_scientific: bool = False
+    number_format: str | None = None
+    rule: str | None = None  # a line beneath, in this colour
 
     def differential(self) -> DifferentialStyle:
         fill = PatternFill("solid", bgColor=self.fill) if self.fill else None
         edge = Side("thin", self.border)
         top = None if self.border == WHITE else edge  # the line above belongs to a row that shows
         border = Border(left=edge, right=edge, top=top, bottom=edge) if self.border else None
-        number = NumberFormat(11, "0.00E+00") if self.is_scientific else None
+        border = Border(bottom=Side("thin", self.rule)) if self.rule else border
+        number = NumberFormat(_format_id(self.number_format), self.number_format) if self.number_format else None
         return DifferentialStyle(Font(color=self.colour) if self.colour else None, number, fill, border=border)
+
+
+def _format_id(number_format: str) -> int:
+    """A format of our own gets a number that is clear of the cells' formats."""
+    return BUILTIN_FORMATS_REVERSE.get(number_format) or 1000 + zlib.crc32(number_format.encode()) % 30_000
 
 
 TITLE = Style("Sheet title", NAVY, size=16, bold=True, align="left", overflow="spill")
@@ -111,7 +119,7 @@ TO_READ, TO_CHANGE, WORKING = "2F6DB5", "E0B23C", "9AA5B1"  # the colours of tab
 WARNING = Highlight("9C2A00", "FDE7DC")
 EMPHASIS = Highlight(NAVY, "CFE0F5")
 HIDDEN = Highlight(WHITE, WHITE, WHITE)
-SCIENTIFIC = Highlight(is_scientific=True)
+SCIENTIFIC = Highlight(number_format="0.00E+00")
 ALL_WELL = Highlight(STATUS.colour, STATUS.fill)
 TO_TYPE, HEADER_TO_TYPE = Highlight(BLUE, CREAM, SAND), Highlight(BLUE, "F5E7B8", SAND)
 BAND = Highlight(INK, MIST)

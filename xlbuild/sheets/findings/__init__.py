@@ -4,11 +4,11 @@ from xlbuild import names
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Operand, Ref, as_expr, first_of, in_row, join
 from xlbuild.formula.functions import ABS, AND, EXP, FIXED, IF, INDEX
-from xlbuild.layout import HEADER_ROW, Grid, close_working_sheet, heading, in_percent, or_unavailable, verdict
+from xlbuild.layout import HEADER_ROW, Form, Grid, close_working_sheet, heading, in_percent, or_unavailable, verdict
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.sheets import switches
 from xlbuild.sheets.findings.wording import Wording, wordings
-from xlbuild.xlsx import Sheet, styles
+from xlbuild.xlsx import Book, Sheet, styles
 
 NAME = "Findings"
 SENTENCES, BRIEF_SENTENCES = Ref("the sentences"), Ref("the sentences for Summary")
@@ -70,6 +70,12 @@ def _cautioned(wording: Wording, caution: Operand, sentence: Expr) -> Expr:
     if wording.caution_applies:
         return IF(wording.caution_applies, caution, sentence)
     return as_expr(caution) if wording.caution else sentence
+
+
+def more_working(book: Book) -> Form:
+    """Beneath all that the sheet has so far."""
+    sheet = book.sheets[NAME]
+    return Form(sheet, sheet.extent.rows + 1, value_column=3)
 
 
 def close(sheet: Sheet) -> None:

@@ -16,6 +16,7 @@ from xlbuild.sheets import switches
 from xlbuild.sheets.findings.ties import containing, ties_of
 
 NARROWEST_LOG = 0.01  # as a standard deviation: below it, no two cases differ by 10%
+LEAST_FOR_A_UNIT, MOST_FOR_A_UNIT = 0.25, 30  # standard deviations, between which a step is one unit
 
 
 class Wording(NamedTuple):
@@ -24,7 +25,7 @@ class Wording(NamedTuple):
     change: Text = ""
     target: Text = ""
     size: Operand = 1  # of the change, in the predictor's units
-    size_in_words: str = ""
+    size_in_words: Text = ""
     subject: Text = ""  # what grows likelier with the target, if that is plain
     where: str = ""  # it holds, if it is part of an interaction
     is_a_finding: bool = False  # by itself, about cases that occur
@@ -95,7 +96,7 @@ def _wording(predictor: Predictor, position: int, subject: Text, model: Model) -
     size = multiplied(factors) if factors else 1
     amounts = (data.rows.floats(each.number) for each in partners if each.number is not None)
     occurs = all(each.min() <= 0 <= each.max() for each in amounts)
-    in_brief = listed(filter(None, in_words))
+    in_brief = model.label(listed(filter(None, in_words)))
     return Wording(model.label(first), target, size, in_brief, "" if others else subject, listed(where), occurs)
 
 
@@ -114,7 +115,7 @@ def _step(part: Part, data: PreparedData, is_alone: bool) -> tuple[str, Operand 
     """A change in words, what it adds to the part if that is not 1, and that size in brief."""
     variable = part.variable
     if variable.step:
-        return *variable.step, ""
+        return variable.step
     if variable.number is None:
         return f"{part.label} (against {as_text(variable.reference)})", None, ""
     if variable.levels:
@@ -129,6 +130,7 @@ def _step(part: Part, data: PreparedData, is_alone: bool) -> tuple[str, Operand 
     if node.is_call("scale", "standardize") and all(values == (True,) for _, values in node.options):
         return f"an increase of one standard deviation in {inside}", None, ""
     # A unit, unless that is far too small or too large a step. In a product, two small steps would show nothing.
-    size = 1.0 if 0.25 <= spread < (30 if is_alone else 10) or not spread else 10.0 ** math.floor(math.log10(spread))
+    is_unit = LEAST_FOR_A_UNIT <= spread < (MOST_FOR_A_UNIT if is_alone else 10)
+    size = 1.0 if is_unit or not spread else 10.0 ** math.floor(math.log10(spread))
     change = f"an increase of {size:,.15g} in {part.label}"
     return (change, None, "") if size == 1 else (change, size, f"{size:,.15g}")

@@ -101,10 +101,7 @@ def _table(form: Form, model: Model, effects: list[_Effect], averages: list[tupl
     form.sheet.put(grid.header_row - 1, grid.column, "√(g C g′)", styles.EQUATION)
     spreads = [IF(ISNUMBER(effect[row, 0]), each, UNAVAILABLE) for row, each in enumerate(errors)]
     error = grid.figures("Standard error", spreads, FITTING)
-    grid.figure("p-value", 2 * NORMSDIST(-ABS(effect.each / error.each)), P_VALUE)
-    limits = [(effect[row, 0], names.CRITICAL_VALUE * error[row, 0]) for row in range(grid.rows)]
-    grid.figures("Lower limit", [middle - margin for middle, margin in limits], FITTING)
-    grid.figures("Upper limit", [middle + margin for middle, margin in limits], FITTING)
+    add_inference(grid, effect, error)
     infinite = "none: some slope is infinite"
     words = [
         Literal(each.change) if each.mean is None else IF(effect[row, 0].eq(UNAVAILABLE), infinite, each.change)
@@ -113,3 +110,11 @@ def _table(form: Form, model: Model, effects: list[_Effect], averages: list[tupl
     if model.recipe.switches:
         words = [IF(error[row, 0].eq(0), "Switched off", each) for row, each in enumerate(words)]
     grid.sentences("Change", words, LAST_COLUMN)
+
+
+def add_inference(grid: Grid, effect: Ref, error: Ref) -> None:
+    """A cell at a time, since each row takes the number format that suits it."""
+    grid.figure("p-value", 2 * NORMSDIST(-ABS(effect.each / error.each)), P_VALUE)
+    limits = [(effect[row, 0], names.CRITICAL_VALUE * error[row, 0]) for row in range(grid.rows)]
+    grid.figures("Lower limit", [middle - margin for middle, margin in limits], FITTING)
+    grid.figures("Upper limit", [middle + margin for middle, margin in limits], FITTING)

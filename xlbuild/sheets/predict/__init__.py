@@ -1,6 +1,6 @@
 """The Predict sheet: new cases in raw units, their probabilities and a verdict."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import singledispatch
 
 from xlbuild import names
@@ -23,6 +23,11 @@ FEWEST_ROWS, SPARE_ROWS = 10, 5
 
 
 def describe(sheet: Sheet, model: Model) -> None:
+    describe_with(sheet, model, _inputs)
+
+
+def describe_with(sheet: Sheet, model: Model, add_inputs: Callable[[Grid, Model], dict[str, Ref]]) -> None:
+    """`add_inputs` gives the cells that stand for Data's columns, by their keys."""
     recipe = model.recipe
     rows = max(FEWEST_ROWS, model.case_count + SPARE_ROWS)
     typical = "" if recipe.cases else " The first row holds typical values: medians and the most frequent levels."
@@ -31,8 +36,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     _add_cutoff(model, form)
     answers = form.grid(rows, table="predictions")
     answers.count("No.")
-    # Inputs that may be unused would push the answers out of sight, so then the answers come first.
-    inputs = _inputs(replace(answers, column=answers.column + 2) if model.variant.live_labels else answers, model)
+    inputs = add_inputs(answers, model)
     add_limits(form, rows, model)
     if curve.has_curve(model):
         curve.add_curve(form, model, inputs)
@@ -74,11 +78,10 @@ def _(model: BinaryModel, form: Form) -> None:
 
 
 def _inputs(grid: Grid, model: Model) -> dict[str, Ref]:
-    """The input cells, by the keys of the Data columns that they stand for."""
     case_inputs, spare, cells = model.data.case_inputs, [None] * (grid.rows - model.case_count), {}
     for column in case_inputs.columns:
         values = [*model.cases[column.name], *spare]
-        cells[column.ref.key] = add_input(grid, model.label(column.name), column, values, case_inputs)
+        cells[column.ref.key] = add_input(grid, column.name, column, values, case_inputs)
     if cells:
         grid.sheet.span(list(cells.values()), names.NEW_INPUTS)
     return cells

@@ -10,7 +10,13 @@ from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.sheets import margins, switches, validation
 from xlbuild.sheets.results import significance
-from xlbuild.sheets.results.coefficients import add_limits, add_readings, add_table
+from xlbuild.sheets.results.coefficients import (
+    add_confidence_level,
+    add_limits,
+    add_readings,
+    add_significance_level,
+    add_table,
+)
 from xlbuild.sheets.results.covariance import add_covariance
 from xlbuild.sheets.results.significance import LAST_COLUMN
 from xlbuild.xlsx import Content, Sheet, styles
@@ -25,15 +31,18 @@ def describe(sheet: Sheet, model: Model) -> None:
     heading(sheet, "Results")
     sheet.least_widths |= {1: 6, 2: 24} | dict.fromkeys(range(3, LAST_COLUMN + 1), 14) | {8: 18}
     form, has_slopes = Form(sheet, 3, value_column=3), any(model.data.terms)
-    _in_short(form, model, has_slopes)
+    add_headlines(form, model)
     switches.add_switches(form, model)
     add_table(form, model)
+    form.row += 1
+    add_significance_level(form, model)
     add_readings(form, model)
+    form.section("Confidence limits")
+    add_confidence_level(form)
     add_limits(form, model)
-    if has_slopes and model.variant.editable_data:
+    if has_slopes:
         _effects(form, model)
-    _statistics(form, model)
-    _criteria(form)
+    add_statistics(form, model)
     if has_slopes:
         significance.add_global_tests(form, model)
         significance.add_joint_tests(form, model)
@@ -47,7 +56,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     show_status(sheet, columns=LAST_COLUMN)
 
 
-def _in_short(form: Form, model: Model, has_slopes: bool) -> None:
+def add_headlines(form: Form, model: Model) -> None:
     def key(label: str, figure: Expr, number_format: str, remark: Content) -> None:
         figures.append(form.add(label, figure, styles.KEY_RESULT.showing(number_format), remark=remark))
 
@@ -55,7 +64,7 @@ def _in_short(form: Form, model: Model, has_slopes: bool) -> None:
     form.section("In short")
     is_validated = validation.NAME in form.sheet.book.sheets
     key("Observations in the fit", names.OBSERVATIONS, WHOLE, "")
-    if has_slopes:
+    if any(model.data.terms):
         p = significance.GLOBAL_P_VALUES[0, 0]
         helps = IF(p < names.SIGNIFICANCE_LEVEL, "help", "do not clearly help")
         key("p-value of the model", p, P_VALUE, verdict(join("Taken together, the predictors ", helps, ".")))
@@ -79,7 +88,7 @@ def _effects(form: Form, model: Model) -> None:
     margins.add_effects(form, model)
 
 
-def _statistics(form: Form, model: Model) -> None:
+def add_statistics(form: Form, model: Model) -> None:
     whole, number = styles.FORMULA.showing(WHOLE), styles.FORMULA.showing(DECIMAL)
     form.section("The fit", table="fit")
     form.add("Observations", SUM(names.ROW_WEIGHT), whole, names.OBSERVATIONS)
@@ -97,9 +106,6 @@ def _statistics(form: Form, model: Model) -> None:
     form.figure(
         "Nagelkerke's R²", nagelkerke, DECIMAL, names.NAGELKERKE, "Cox-Snell's, over the most that it could be."
     )
-
-
-def _criteria(form: Form) -> None:
     misfit = -2 * names.LOG_LIKELIHOOD
     remark = "−2 log-likelihood + 2 × coefficients. On the same rows, lower is better."
     form.figure("AIC", misfit + 2 * names.PARAMETERS, DECIMAL, names.AIC, remark)

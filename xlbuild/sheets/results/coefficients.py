@@ -12,7 +12,7 @@ from xlbuild.sheets.results.significance import LAST_COLUMN
 from xlbuild.xlsx import ESTIMATE, RATIO, Between, styles
 
 
-def add_table(form: Form, model: Model) -> None:
+def add_table(form: Form, model: Model) -> Grid:
     sheet, estimate = form.sheet, model.estimate
     form.section("What moves the chance of " + model.event, *model.table_remarks)
     grid = form.grid(len(estimate.labels), equations=True, table="coefficients")
@@ -40,8 +40,10 @@ def add_table(form: Form, model: Model) -> None:
     grid.otherwise = IF(term.eq(""), "", "Switched off")
     cells = grid.add("Verdict", IF(names.ALL_CHECKS_PASS, reading, WITHHELD), styles.VERDICT.spilling())
     sheet.highlight(cells, cells.each.eq("Significant"), styles.EMPHASIS)
+    return grid
 
-    form.row += 1
+
+def add_significance_level(form: Form, model: Model) -> None:
     remark = "A term is significant when its p-value is below this."
     form.setting(
         "Significance level", model.recipe.significance, "0.0%", names.SIGNIFICANCE_LEVEL, remark, Between(0, 1)
@@ -71,11 +73,13 @@ def add_readings(form: Form, model: Model) -> None:
     grid.sentences("Reading", findings.SENTENCES.each, LAST_COLUMN)
 
 
-def add_limits(form: Form, model: Model) -> None:
-    form.section("Confidence limits")
+def add_confidence_level(form: Form) -> None:
     remark = "For every limit in the workbook."
-    level = form.setting("Confidence level", 0.95, "0.0%", names.CONFIDENCE_LEVEL, remark, Between(0, 1))
-    form.figure("Critical value, c", NORMSINV((1 + level) / 2), "0.000", names.CRITICAL_VALUE)
+    form.setting("Confidence level", 0.95, "0.0%", names.CONFIDENCE_LEVEL, remark, Between(0, 1))
+
+
+def add_limits(form: Form, model: Model) -> None:
+    form.figure("Critical value, c", NORMSINV((1 + names.CONFIDENCE_LEVEL) / 2), "0.000", names.CRITICAL_VALUE)
     grid, position = by_term(form, model, "confidence_limits", equations=True)
     grid.only_if = switches.is_on(model, position)
     b = grid.add("Coefficient", INDEX(names.COEFFICIENTS, 1, position), styles.FORMULA.showing(ESTIMATE)).each

@@ -6,7 +6,7 @@ from xlbuild import names
 from xlbuild.families.algebra import weighted_sums
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, Floats, Ref, Text, first_of, join, transposed
-from xlbuild.formula.functions import AND, CHIDIST, IF, INDEX, MAX, MINVERSE, MMULT, SQRT, SUMPRODUCT, TRANSPOSE
+from xlbuild.formula.functions import AND, CHIDIST, IF, INDEX, MAX, MINVERSE, MMULT, ROW, SQRT, SUMPRODUCT, TRANSPOSE
 from xlbuild.layout import Form, Grid, or_unavailable, put_header, verdict
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.layout.grid import hide_if_empty
@@ -56,12 +56,19 @@ def add_joint_tests(form: Form, model: Model) -> None:
         form.remark("A dummy that several predictors share is tested only with the first of them.")
     grid = form.grid(len(terms), table="joint_tests")
     number = grid.count("No.")
-    predictors = grid.labels("Predictor", model.labels(map(model.data.name_of, terms)))
-    positions = [model.parameters_of(term) for term in terms]
-    statistics = [wald(each, _TERM_NUMBER.eq(number[row, 0])) for row, each in enumerate(positions)]
+    live = model.variant.live_terms
+    predictors = grid.labels("Predictor", live.predictors.each if live else list(map(model.data.name_of, terms)))
+    degrees: Content
+    if live:
+        statistics = [_live_wald(live.predictor_numbers, number[row, 0]) for row in range(grid.rows)]
+        degrees = SUMPRODUCT(1 * live.predictor_numbers.eq(number.each))
+    else:
+        positions = [model.parameters_of(term) for term in terms]
+        statistics = [wald(each, _TERM_NUMBER.eq(number[row, 0])) for row, each in enumerate(positions)]
+        degrees = [len(each) for each in positions]
     if model.recipe.switches:
         grid.only_if = AND(switches.SWITCHES.each.eq(1), predictors.each.ne(""))
-    p = _chi_square(grid, statistics, [len(each) for each in positions]).each
+    p = _chi_square(grid, statistics, degrees).each
     found = IF(p < names.SIGNIFICANCE_LEVEL, "It adds to what the others tell.", "It adds nothing clear to the others.")
     grid.sentences("What it found", verdict(found), LAST_COLUMN)
 
@@ -80,7 +87,17 @@ def wald(positions: list[int], is_tested: Expr, numbers: Ref = _NUMBER) -> Expr:
         return _Z[0, run] ** 2
     if len(positions) == run.stop - run.start:
         return SUMPRODUCT(MMULT(_Z[:, run], MINVERSE(_ESTIMATES[run, run])), _Z[:, run])
-    # They do not lie side by side, so the others are set to zero, with ones on the diagonal.
+    return _scattered_wald(is_tested, numbers)
+
+
+def _live_wald(predictor_numbers: Ref, number: Ref) -> Expr:
+    is_tested = predictor_numbers.eq(number)
+    alone = SUMPRODUCT(is_tested * TRANSPOSE(_Z) ** 2)
+    return IF(SUMPRODUCT(1 * is_tested) > 1, _scattered_wald(is_tested, ROW(predictor_numbers)), alone)
+
+
+def _scattered_wald(is_tested: Expr, numbers: Expr) -> Expr:
+    """The other coefficients are set to zero, with ones on the diagonal."""
     matrix = _ESTIMATES * is_tested * TRANSPOSE(is_tested) + numbers.eq(TRANSPOSE(numbers)) * (1 - is_tested)
     z = TRANSPOSE(_Z) * is_tested
     return SUMPRODUCT(MMULT(MINVERSE(matrix), z), z)

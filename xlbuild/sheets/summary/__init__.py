@@ -6,7 +6,7 @@ from dataclasses import replace
 from xlbuild import names
 from xlbuild.errors import counted, printable
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, added, join
+from xlbuild.formula import Expr, LiveText, Text, added, join
 from xlbuild.formula.functions import FIXED, IF, SUM, SUMPRODUCT
 from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import P_VALUE, WHOLE
@@ -21,12 +21,13 @@ from xlbuild.sheets.summary.predicting import predicting
 from xlbuild.sheets.summary.ranking import Ranking
 from xlbuild.sheets.summary.together import together
 from xlbuild.sheets.summary.warnings import warnings
-from xlbuild.xlsx import Book, Sheet, styles
+from xlbuild.xlsx import Book, Chart, Sheet, styles
 
 NAME = "Summary"
 WIDTHS = {1: 10, 2: 88, 3: 12, 4: 2, 5: 66}
 ONE_LINE, EACH_LINE = 100, 15  # characters; points
 LOWEST_CHART, SCREEN = 215, 560  # points. The latter is what Excel shows of 1,080 pixels
+LIVE_LENGTH = 60  # characters that are allowed for words which only a cell can give
 _SECTION_HEIGHT, _PADDING = 24, 4
 _SECTION = replace(styles.SECTION, name="Summary's section", rule=styles.RULE)
 _FIGURE, _WORDS, _LINK = (
@@ -35,18 +36,23 @@ _FIGURE, _WORDS, _LINK = (
 
 
 def describe(sheet: Sheet, model: Model) -> None:
-    book, working = sheet.book, sheet.book.sheets[findings.NAME]
-    form = Form(working, working.extent.rows + 1, value_column=3)
-    found = wordings(model)
-    ranking = Ranking(form, model, found) if any(each.is_a_finding for each in found) else None
+    book, form = sheet.book, findings.more_working(sheet.book)
     accuracy, curve = predicting(model, form)
+    describe_with(sheet, model, _modelled(model), [accuracy, *_comes_true(book, model)], curve, _next(book, model))
+
+
+def describe_with(
+    sheet: Sheet, model: Model, modelled: list[Line], predicts: list[Line], curve: Chart, where_next: list[Line]
+) -> None:
+    form, found = findings.more_working(sheet.book), wordings(model)
+    ranking = Ranking(form, model, found) if any(each.is_a_finding for each in found) else None
     sections = {
-        "What was modelled": _modelled(model),
+        "What was modelled": modelled,
         "What it found, strongest first": _found(form, model, found, ranking),
-        "How well it fits and predicts": [*_fits(model), accuracy, *_comes_true(book, model), *warnings(form, model)],
-        "Where next": _next(book, model),
+        "How well it fits and predicts": [*_fits(sheet.book, model), *predicts, *warnings(form, model)],
+        "Where next": where_next,
     }
-    heading(sheet, model.title)
+    heading(sheet, model.label(model.title))
     top = row = STATUS_ROW + 2  # the row between is left free, for xlsx/recalculation.py
     for title, lines in sections.items():
         for column, text in enumerate([title, None, None], start=1):
@@ -121,7 +127,8 @@ def _found(form: Form, model: Model, found: list[Wording], ranking: Ranking | No
     if ranking is None:
         return groups
     found = [each for each in found if each.is_a_finding]
-    longest = max(len(f"{each.change} raises {each.target} by 100.0%.{each.caution}") for each in found)
+    longest = max(_length(each.change) + _length(each.target) + len(each.caution) for each in found)
+    longest += len(" raises  by 100.0%.")
     longest += 0 if model.has_odds_ratios and all(each.subject for each in found) else 13  # the longer wordings
     (arrow, first), *rest = ranking.findings
     none = "No term shows a clear effect by itself." if groups else "No term shows a clear effect."
@@ -137,7 +144,11 @@ def _found(form: Form, model: Model, found: list[Wording], ranking: Ranking | No
     return [*lines, *groups, Line(None, IF(names.ALL_CHECKS_PASS, words, ""), length=length)]
 
 
-def _fits(model: Model) -> list[Line]:
+def _length(text: Text) -> int:
+    return LIVE_LENGTH if isinstance(text, LiveText) else len(text)
+
+
+def _fits(book: Book, model: Model) -> list[Line]:
     if not model.slope_positions:
         return []
     if not model.likelihood.intercepts:  # its test is against even chances, which would pass for the predictors' work
@@ -152,7 +163,7 @@ def _fits(model: Model) -> list[Line]:
         FIXED(names.MCFADDEN, 3),
         ".",
     )
-    return [Line(p, verdict(words), ("Results", p), P_VALUE)]
+    return [Line(p, verdict(words), (book.place(p).sheet, p), P_VALUE)]
 
 
 def _comes_true(book: Book, model: Model) -> list[Line]:

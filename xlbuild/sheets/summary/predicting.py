@@ -7,7 +7,7 @@ import numpy as np
 from xlbuild import names
 from xlbuild.families.binary import BinaryModel
 from xlbuild.families.model import MODEL, Model
-from xlbuild.formula import Ref, join
+from xlbuild.formula import Expr, Operand, Ref, join
 from xlbuild.formula.functions import EXACT, FIXED, IF, MAX, MIN, PERCENTILE, SUM, SUMPRODUCT
 from xlbuild.layout import Form, in_percent, or_unavailable, verdict
 from xlbuild.layout.formats import DECIMAL, PERCENT, WHOLE
@@ -59,12 +59,13 @@ def _(model: BinaryModel, form: Form) -> tuple[Line, Chart]:
         curves, link, digits = {each: ranks.curve_of(each) for each in samples(model)}, top_of(book, validation.NAME), 3
     else:
         area, curves, link, digits = _add_rough_roc(form, part, weights), {part: ranks.curve_of(part)}, None, 2
-    words = join(
-        f"AUC. {where}, a case of " + model.event + " gets a higher probability than a case without, ",
-        FIXED(100 * area, 0),
-        "% of the time. Chance would give 50%.",
-    )
-    return Line(area, verdict(words), link or top_of(book, "Model"), "0." + "0" * digits), roc_chart(curves)
+    words = auc_in_words(area, where, model)
+    return Line(area, words, link or top_of(book, "Model"), "0." + "0" * digits), roc_chart(curves)
+
+
+def auc_in_words(area: Expr, where: Operand, model: Model) -> Expr:
+    claim = ", a case of " + model.event + " gets a higher probability than a case without, "
+    return verdict(join("AUC. ", where, claim, FIXED(100 * area, 0), "% of the time. Chance would give 50%."))
 
 
 def _add_rough_roc(form: Form, part: str, weights: Ref) -> Ref:

@@ -44,6 +44,8 @@ class Ranking:
         self._candidates = sum(each.is_a_finding for each in found)
         # Room for one more than are significant as built. After an edit, any others are listed.
         clear = sum(each.is_a_finding for each, p in zip(found, model.estimate.p_values, strict=True) if p < 0.05)
+        live = model.variant.live_terms
+        clear = FEWEST_FINDINGS if live else clear
         self._sentences = min(max(clear + 1, FEWEST_FINDINGS), MOST_FINDINGS, self._candidates)
         form.section("The terms, by the evidence for them", "While the status is not OK, none has any.")
         grid = form.grid(len(model.estimate.labels), equations=True)
@@ -54,7 +56,8 @@ class Ranking:
             for row, each in enumerate(found)
         ]
         self._terms = grid.stack("Term", terms, styles.LABEL)
-        predictor = grid.add("Its predictor's No.", predictor_numbers(model), styles.COUNTER)
+        owners = live.predictor_numbers.each if live else predictor_numbers(model)
+        predictor = grid.add("Its predictor's No.", owners, styles.COUNTER)
         is_read = grid.stack("Can be read alone", [*map(_is_read_alone, found)], styles.FORMULA).each > 0
         z, p = (INDEX(each, 1, number) for each in (names.Z_VALUES, names.P_VALUES))
         # Of terms that tie, the first comes first.
@@ -87,6 +90,8 @@ class Ranking:
     def may_have_others(self) -> bool:
         """Whether a significant term could go without a sentence."""
         sizes = Counter(filter(None, predictor_numbers(self._model)))
+        if self._model.variant.live_terms:
+            return True
         return self._candidates > self._sentences or max(sizes.values()) > MOST_OF_ONE_PREDICTOR
 
     def _findings(self) -> list[tuple[Ref, Ref]]:
@@ -128,7 +133,8 @@ class Ranking:
             grid.add("To the left", middle.each - lower.each, NUMBER),
             grid.add("To the right", upper.each - middle.each, NUMBER),
         )
-        height = grid.add("Height", IF(at > 0, grid.rows + 1 - number, -grid.rows), styles.FORMULA)
+        spread_out = grid.rows + 0.5 - (number - 0.5) * grid.rows / MIN(MAX(self._rank), grid.rows)
+        height = grid.add("Height", IF(at > 0, spread_out, -grid.rows), styles.FORMULA)
         null = 1 if has_ratios else 0
         left = grid.add("Where the label ends", MIN(lower, null), NUMBER)
         series = [Series("Odds ratio" if has_ratios else "Effect", middle, height, "points", whiskers)]
@@ -137,7 +143,7 @@ class Ranking:
         x = Axis("Effect on the index, with confidence limits", crossed_at=null)
         if has_ratios:
             x = Axis("Odds ratio, with confidence limits", is_log=True, crossed_at=null)
-        title = "The effects" if self._candidates <= MOST_PLOTTED else f"The {MOST_PLOTTED} clearest effects"
+        title = "The effects" if self._candidates <= MOST_PLOTTED else "The clearest effects"
         return Chart(title, x, Axis("", UNSEEN, 0.4, grid.rows + 0.6), series, margin=0.42)
 
 

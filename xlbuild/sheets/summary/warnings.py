@@ -48,13 +48,14 @@ def warnings(form: Form, model: Model) -> list[Line]:
 def _cases(book: Book, model: Model) -> list[tuple[Expr, Operand]]:
     """The gravest first."""
     fewest, slopes = MIN(names.OUTCOME_COUNTS), len(model.slope_positions) // len(model.equation_groups)
+    in_use: Expr | int = slopes
+    terms: Operand = counted(slopes, "term")
+    if model.recipe.switches:
+        in_use = names.PARAMETERS - len(model.likelihood.intercepts)
+        terms = join(in_use, IF(in_use.eq(1), " term", " terms"))
+    unstable = join("An outcome has only ", fewest, " cases, for ", terms, ": the estimates may be unstable.")
     cases: list[tuple[Expr, Operand]] = [
-        (
-            fewest < FEWEST_FOR_EACH * slopes,
-            join(
-                "An outcome has only ", fewest, f" cases, for {counted(slopes, 'term')}: the estimates may be unstable."
-            ),
-        ),
+        (fewest < FEWEST_FOR_EACH * in_use, unstable),
         (
             MIN(names.OUTCOME_SHARES) < RARE_SHARE,
             f"An outcome is under {RARE_SHARE:.0%} of the sample, so there is little to learn it from.",
@@ -66,6 +67,7 @@ def _cases(book: Book, model: Model) -> list[tuple[Expr, Operand]]:
     if residuals.NAME in book.sheets and not model.data.frequencies:
         cases.append((MAX(names.COOKS_DISTANCE) > 1, "One row moves the estimates a great deal. Residuals names it."))
     if slopes:
-        overlap = "Some predictors overlap so much that their separate effects are uncertain. See Results."
+        where = book.place(names.INFLATION_FACTORS).sheet
+        overlap = f"Some predictors overlap so much that their separate effects are uncertain. See {where}."
         cases.append((MAX(names.INFLATION_FACTORS) > HIGH_INFLATION, overlap))
     return cases

@@ -13,29 +13,36 @@ from xlbuild.sheets.residuals.columns import add_residuals
 from xlbuild.sheets.validation import binary, goodness
 from xlbuild.sheets.validation.accuracy import add_confusion, add_measures, classifying, confusion
 from xlbuild.sheets.validation.calibration import LAST_COLUMN, SHARE
-from xlbuild.xlsx import Axis, Chart, Series, Sheet, styles
+from xlbuild.xlsx import Axis, Book, Chart, Series, Sheet, styles
 
 NAME = "Validation"
+WIDTHS = {1: 28} | dict.fromkeys(range(2, LAST_COLUMN + 1), 16)
 
 
 def describe(sheet: Sheet, model: Model) -> None:
     heading(sheet, "Validation")
-    sheet.least_widths |= {1: 28} | dict.fromkeys(range(2, LAST_COLUMN + 1), 16)
-    rows = working_sheet(
-        sheet.book.sheets[ranks.NAME],
-        model.capacity,
-        "The working for Validation",
-        "The rows in the model's order. The tables to the right count them by rank, and cut them at the deciles.",
-    )
-    ranks.add_scores(rows, model)
-    if residuals.NAME not in sheet.book.sheets:
-        add_residuals(model, rows)
+    sheet.least_widths |= WIDTHS
+    rows = add_rows(sheet.book, model)
     form = Form(sheet, 3, value_column=2)
     edges = _add_sections(model, form, rows)
     if model.data.held is not None:
         goodness.add_stability(form, edges)
     close_working_sheet(rows.sheet)
     show_status(sheet, columns=LAST_COLUMN)
+
+
+def add_rows(book: Book, model: Model) -> Grid:
+    """The first columns of Ranks."""
+    rows = working_sheet(
+        book.sheets[ranks.NAME],
+        model.capacity,
+        "The working for Validation",
+        "The rows in the model's order. The tables to the right count them by rank, and cut them at the deciles.",
+    )
+    ranks.add_scores(rows, model)
+    if residuals.NAME not in book.sheets:
+        add_residuals(model, rows)
+    return rows
 
 
 @singledispatch

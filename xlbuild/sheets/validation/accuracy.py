@@ -1,6 +1,6 @@
 """Validation's measures of how well a model predicts, and its table of predicted against actual."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from xlbuild.families.model import Model
@@ -12,6 +12,8 @@ from xlbuild.names import ROW_WEIGHT
 from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.validation.calibration import LAST_COLUMN, SHARE
 from xlbuild.xlsx import styles
+
+OPTIMISTIC = "On the rows that it was fitted to, so the figures are optimistic."
 
 
 class Measure(NamedTuple):
@@ -30,15 +32,18 @@ def add_measures(form: Form, model: Model, measures: list[Measure], held_out: Ma
     """`held_out` has the figures to show first where there is a holdout, by their labels."""
     form.section("How well does it predict?")
     if model.data.held is None:
-        advice = " Build with --holdout to test it on others." if model.variant.editable_data else ""
-        form.remark(f"On the rows that it was fitted to, so the figures are optimistic.{advice}")
+        form.remark(f"{OPTIMISTIC} Build with --holdout to test it on others.")
     else:
         for label, figure in held_out.items():
             form.add(label, figure, styles.KEY_RESULT.showing(DECIMAL))
         form.remark("The model never saw the rows held out, so their column is the fair test.")
+    add_measures_table(form, measures, samples(model))
+
+
+def add_measures_table(form: Form, measures: list[Measure], parts: Iterable[str]) -> None:
     sheet, grid = form.sheet, form.grid(len(measures), table="accuracy")
     grid.add("Measure", [each.name for each in measures], styles.LABEL)
-    for part in samples(model):
+    for part in parts:
         top, cells = sheet.put(grid.header_row, grid.column, part, styles.HEADER), []
         for row, each in enumerate(measures, start=grid.header_row + 1):
             formula, style = or_unavailable(each.formula(part)), styles.KEY_RESULT.showing(each.number_format)

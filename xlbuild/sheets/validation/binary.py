@@ -1,6 +1,7 @@
 """Validation of a binary model: its ROC curve, its cutoff and the Hosmer-Lemeshow test."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from xlbuild import names
 from xlbuild.families.binary import BinaryModel
@@ -17,7 +18,7 @@ from xlbuild.sheets.validation.calibration import SHARE
 from xlbuild.xlsx import Axis, Chart, Series, styles
 
 _AREAS = {"In the fit": names.AREA_UNDER_ROC, "Held out": names.HOLDOUT_AREA_UNDER_ROC}
-_HOLDOUT_P_VALUE = Ref("p-value of the holdout's groups")
+HOLDOUT_P_VALUE = Ref("p-value of the holdout's groups")
 
 
 def add_sections(model: BinaryModel, form: Form, rows: Grid) -> Ref:
@@ -25,17 +26,29 @@ def add_sections(model: BinaryModel, form: Form, rows: Grid) -> Ref:
     last = last.beside(ranks.GROUPS + 1, "The groups")
     edges = ranks.add_edges(last, model)
     held_out = {"AUC on the rows held out": names.HOLDOUT_AREA_UNDER_ROC}
-    add_measures(form, model, _ranking(model, rocs) + _classifying(model), held_out)
+    add_measures(form, model, measures(model, rocs), held_out)
     draw = form.room_for_charts()
     if model.data.held is not None:
-        goodness.add_holdout_tests(form, model)
-        form.row += 1
-        test = _hosmer_lemeshow(calibration.HELD_OUT, names.HOLDOUT_HOSMER_LEMESHOW)
-        goodness.add_table(form, [test], "holdout_fit", _HOLDOUT_P_VALUE)
-    goodness.add_tests(form, model, _hosmer_lemeshow(calibration.IN_THE_FIT, names.HOSMER_LEMESHOW))
-    _confusion(form, model)
+        add_holdout_tests(form, model)
+    add_tests(form, model)
+    add_confusions(form, model, samples(model))
     draw(roc_chart({part: ranks.curve_of(part) for part in rocs}), _calibration(form, model, edges, last))
     return edges
+
+
+def measures(model: Model, rocs: Mapping[str, ranks.Roc]) -> list[Measure]:
+    return _ranking(model, rocs) + _classifying(model)
+
+
+def add_tests(form: Form, model: Model) -> None:
+    goodness.add_tests(form, model, _hosmer_lemeshow(calibration.IN_THE_FIT, names.HOSMER_LEMESHOW))
+
+
+def add_holdout_tests(form: Form, model: Model) -> None:
+    goodness.add_holdout_tests(form, model)
+    form.row += 1
+    test = _hosmer_lemeshow(calibration.HELD_OUT, names.HOLDOUT_HOSMER_LEMESHOW)
+    goodness.add_table(form, [test], "holdout_fit", HOLDOUT_P_VALUE)
 
 
 def headlines(model: BinaryModel) -> list[tuple[str, Ref, str]]:
@@ -49,7 +62,7 @@ def headlines(model: BinaryModel) -> list[tuple[str, Ref, str]]:
 
 
 def holdout_verdict(model: BinaryModel) -> Expr:
-    return goodness.holdout_verdict(model, _HOLDOUT_P_VALUE)
+    return goodness.holdout_verdict(model, HOLDOUT_P_VALUE)
 
 
 def _hosmer_lemeshow(groups: calibration.Groups, name: Ref) -> goodness.Test:
@@ -83,30 +96,30 @@ def _classifying(model: Model) -> list[Measure]:
     )
 
 
-def _confusion(form: Form, model: Model) -> None:
+def add_confusions(form: Form, model: Model, parts: Iterable[str]) -> None:
     form.section("Predicted against actual")
     cell, event = form.sheet.book.address(names.CUTOFF), model.label(model.levels[1])
     remark = f"Type another in {cell}. From it up, " + event + " is predicted."
     form.add("Cutoff", names.CUTOFF, styles.FORMULA.showing("0.00%"), remark=remark)
     p, cutoff = names.PROBABILITIES, names.CUTOFF - TIE
-    for part in samples(model):
+    for part in parts:
         add_confusion(form, model, part, [p < cutoff, p >= cutoff])
 
 
 def _calibration(form: Form, model: Model, edges: Ref, last: Grid) -> Chart:
     """Its working goes beside the `last` table on Ranks."""
     plot = last.beside(ranks.GROUPS, "The calibration chart")
-    series = [calibration.add_groups(form, calibration.IN_THE_FIT, edges, plot)]
+    calibration.add_groups(form, calibration.IN_THE_FIT, edges)
+    series = [calibration.add_points(plot, calibration.IN_THE_FIT)]
     if model.data.held is not None:
         table = plot.beside(ranks.GROUPS + 1, "The groups held out")
         edges = ranks.add_edges(table, model, calibration.HELD_OUT.part)
-        series.append(
-            calibration.add_groups(form, calibration.HELD_OUT, edges, table.beside(ranks.GROUPS, "Their chart"))
-        )
+        calibration.add_groups(form, calibration.HELD_OUT, edges)
+        series.append(calibration.add_points(table.beside(ranks.GROUPS, "Their chart"), calibration.HELD_OUT))
     return calibration.chart_of(series)
 
 
-def roc_chart(curves: Mapping[str, tuple[Ref, Ref]]) -> Chart:
+def roc_chart(curves: Mapping[Any, tuple[Ref, Ref]]) -> Chart:
     series = [Series(part, x, y, "line") for part, (x, y) in curves.items()]
     chance = Series("Chance", series[0].x, series[0].x, "dashes")
     axes = Axis("1 − specificity", "0%", 0, 1), Axis("Sensitivity", "0%", 0, 1)

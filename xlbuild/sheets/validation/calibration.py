@@ -46,8 +46,7 @@ def in_group(edges: Ref) -> Expr:
     return (edges[:-1, :].each < ranks.SCORE) * (edges[1:, :].each >= ranks.SCORE)
 
 
-def add_groups(form: Form, groups: Groups, edges: Ref, plot: Grid) -> Series:
-    """`plot` takes the points for a chart."""
+def add_groups(form: Form, groups: Groups, edges: Ref) -> None:
     form.section(
         f"The groups of the Hosmer-Lemeshow test: the rows {groups.part.lower()}",
         "Cut at the deciles of their probability. Rows that tie stay together, and an empty group is not counted.",
@@ -59,19 +58,18 @@ def add_groups(form: Form, groups: Groups, edges: Ref, plot: Grid) -> Series:
     expected = grid.figure("Events expected", SUMPRODUCT(*members, PROBABILITIES), "#,##0.00", equation="E = Σ p").each
     size = sizes.each
     grid.only_if = size > 0
-    rates = [
-        grid.figure("Mean probability", expected / size, SHARE, equation="E / n"),
-        grid.figure("Observed rate", observed / size, SHARE, equation="O / n"),
-    ]
+    grid.figure("Mean probability", expected / size, SHARE, groups["Expected"], "E / n")
+    grid.figure("Observed rate", observed / size, SHARE, groups["Observed"], "O / n")
     # A group whose probabilities all round to 0 or 1 has no variance. It adds nothing if it came true, and else much.
     term = squared(observed - expected) / MAX(expected * (1 - expected / size), 1e-12)
     grid.figure("Chi-square", term, "0.00", groups["terms"], "(O−E)² / E(1−E/n)")
-    # A chart cannot skip an empty group, so the largest stands in for it.
-    shown = plot.figure("Group", IF(size > 0, plot.count("No.").each, MATCH(MAX(sizes), sizes, 0)), WHOLE)
-    x, y = (
-        plot.figure(header, INDEX(rate, shown.each, 1), SHARE)
-        for header, rate in zip(["Expected", "Observed"], rates, strict=True)
-    )
+
+
+def add_points(plot: Grid, groups: Groups) -> Series:
+    """A chart cannot skip an empty group, so the largest stands in for it."""
+    sizes = groups["sizes"]
+    shown = plot.figure("Group", IF(sizes.each > 0, plot.count("No.").each, MATCH(MAX(sizes), sizes, 0)), WHOLE)
+    x, y = (plot.figure(rate, INDEX(groups[rate], shown.each, 1), SHARE) for rate in ("Expected", "Observed"))
     return Series(groups.part, x, y, "points")
 
 
@@ -88,7 +86,7 @@ def add_holdout_rates(form: Form, model: Model) -> None:
     count, first = SUM(HOLDOUT_WEIGHT), 1  # a binary model's one subject is y = 1, and other outcomes count from 1
     columns = [PROBABILITIES[:, position] for position in range(len(model.subjects))]
     grid = form.grid(len(columns), table="holdout_rates")
-    grid.add("Rate of", model.subjects, styles.LABEL)
+    grid.add("Rate of", model.labels(model.subjects), styles.LABEL)
     shares = [SUMPRODUCT(HOLDOUT_WEIGHT * model.share(first + row)) / count for row in range(grid.rows)]
     observed = grid.figures("Observed", shares, SHARE).each
     predicted = grid.figures("Predicted", [SUMPRODUCT(HOLDOUT_WEIGHT, p) / count for p in columns], SHARE).each

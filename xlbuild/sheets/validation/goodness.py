@@ -50,13 +50,13 @@ def add_holdout_tests(form: Form, model: Model) -> None:
     calibration.add_holdout_rates(form, model)
 
 
-def holdout_verdict(model: Model, *p_values: Ref) -> Expr:
+def holdout_verdict(model: Model, *p_values: Ref, sheet: str = "Validation") -> Expr:
     """From the rates and any other tests. With several outcomes, each rate gets its share of the significance level."""
     rates = calibration.RATES_P_VALUES
     doubts = [each < names.SIGNIFICANCE_LEVEL for each in (MIN(rates) * len(model.subjects), *p_values)]
     found = IF(
         any_of(doubts),
-        "do not match the observed rates: see Validation.",
+        f"do not match the observed rates: see {sheet}.",
         "match the observed rates, as far as tests can tell.",
     )
     return verdict(IF(COUNT(rates) > 0, join("On the rows held out, the probabilities ", found), ""))

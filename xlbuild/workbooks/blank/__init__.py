@@ -7,35 +7,73 @@ from xlbuild.formula import Ref
 from xlbuild.formula.functions import ABS, AND, ISNUMBER
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.layout.frame import colour_tabs
-from xlbuild.sheets import audit, curve, findings, newton, predict, ranks, results, validation, weights
+from xlbuild.sheets import audit, curve, findings, margins, newton, ranks, weights
 from xlbuild.sheets import model as model_sheet
-from xlbuild.workbooks.blank import columns, guide, paste, status
-from xlbuild.workbooks.blank.template import template
-from xlbuild.xlsx import ESTIMATE, Block, Book, Sheet, styles
+from xlbuild.workbooks.blank import (
+    columns,
+    data,
+    effects,
+    guide,
+    names,
+    paste,
+    predict,
+    results,
+    sample,
+    status,
+    summary,
+    table,
+    terms,
+    validation,
+)
+from xlbuild.workbooks.blank.room import Room
+from xlbuild.workbooks.blank.short_tables import shortened
+from xlbuild.workbooks.blank.template import template, with_holdout
+from xlbuild.xlsx import ESTIMATE, FITTING, Block, Book, Sheet, styles
 
-_FIRST = [paste.NAME, results.NAME, predict.NAME, validation.NAME, guide.NAME]
-_WORKING = [columns.NAME, paste.DATA, model_sheet.NAME, weights.NAME, newton.NAME, status.NAME, audit.NAME]
-_ALWAYS_SHOWN = (paste.NAME, paste.DATA, columns.NAME, newton.NAME, TRIALS, guide.NAME)
+_TO_READ = [summary.NAME, table.NAME, results.NAME, effects.NAME, results.TESTS, validation.NAME, guide.NAME]
+_TO_CHANGE = [paste.NAME, predict.NAME, validation.HOLDOUT]
+_FIRST = [paste.NAME, summary.NAME, sample.NAME, *_TO_READ[1:], *_TO_CHANGE[1:]]
+_WORKING = [columns.NAME, terms.NAME, data.NAME, model_sheet.NAME, weights.NAME, results.COVARIANCE, newton.NAME]
+_WORKING += [status.NAME, audit.NAME, findings.NAME, margins.NAME, curve.NAME, ranks.NAME]
+_ALWAYS_SHOWN = (paste.NAME, data.NAME, columns.NAME, terms.NAME, findings.NAME, newton.NAME, TRIALS, guide.NAME)
 
 
-def describe_blank(family: str, rows: int, predictors: int) -> Book:
-    model = template(family, rows, predictors)
-    book = Book(
-        model.title,
-        [*_FIRST, *_WORKING, findings.NAME, curve.NAME, ranks.NAME, *model.working_sheets],
-        hides_unused=True,
-    )
-    for name, sheet in book.sheets.items():
-        sheet.on_placing = partial(_placed, sheet, name not in _ALWAYS_SHOWN)
-    for module in (paste, columns, model_sheet, weights, results, newton, predict, validation, status, audit, guide):
-        module.describe(book.sheets[module.NAME], model)
-    findings.close(book.sheets[findings.NAME])
-    colour_tabs(book, [results.NAME, validation.NAME, guide.NAME], [paste.NAME, predict.NAME])
+def describe_blank(family: str, room: Room) -> Book:
+    model = template(family, room)
+    book = Book(model.title, [*_FIRST, *_WORKING, *model.working_sheets], hides_unused=True)
+    sheets = book.sheets
+    for sheet in sheets.values():
+        sheet.on_placing = partial(_placed, sheet, room)
+    paste.describe(sheets[paste.NAME], model, room)
+    data.describe(sheets[data.NAME], room)
+    for module in (model_sheet, weights, newton):
+        module.describe(sheets[module.NAME], model)
+    columns.describe(sheets[columns.NAME], room)
+    working = terms.describe(sheets[terms.NAME], room)
+    results.describe(sheets[results.NAME], model)
+    effects.describe(sheets[effects.NAME], model)
+    table.describe(sheets[table.NAME], model, working)
+    predict.describe(sheets[predict.NAME], model, working)
+    validation.describe(sheets[validation.NAME], model)
+    status.describe(sheets[status.NAME], model)
+    audit.describe(sheets[audit.NAME], with_holdout(model))
+    summary.describe(sheets[summary.NAME], model)
+    sample.describe(sheets[sample.NAME], room)
+    guide.describe(sheets[guide.NAME], model)
+    terms.close(sheets[terms.NAME])
+    findings.close(sheets[findings.NAME])
+    colour_tabs(book, [*_TO_READ, sample.NAME], _TO_CHANGE)
     return book
 
 
-def _placed(sheet: Sheet, waits: bool, block: Block) -> Block:
-    if block.style.number_format in (DECIMAL, ESTIMATE) and block.place.rows < 100:  # nobody knows the units yet
+def _placed(sheet: Sheet, room: Room, block: Block) -> Block:
+    if (
+        block.style.number_format in (DECIMAL, ESTIMATE, FITTING) and block.place.rows < 120
+    ):  # nobody knows the units yet
         cell = Ref(block.key).each
         sheet.highlight(cell, AND(ISNUMBER(cell), cell.ne(0), ABS(cell) < 0.001), styles.SCIENTIFIC)
-    return status.withheld(block) if waits else block
+    if sheet.name != data.NAME:  # it comes before the columns of Model that it reads
+        block = shortened(block, sheet.book, room)
+    if sheet.name == validation.HOLDOUT:
+        return status.withheld(block, until=AND(names.READY, names.HOLDOUT_SHARE > 0))
+    return block if sheet.name in _ALWAYS_SHOWN else status.withheld(block)

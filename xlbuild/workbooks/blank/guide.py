@@ -7,6 +7,7 @@ from xlbuild.sheets import guide
 from xlbuild.sheets.guide import add_entry
 from xlbuild.sheets.switches import SWITCHES
 from xlbuild.workbooks.blank import names as blank
+from xlbuild.workbooks.blank.readings import MOST_LEVELS
 from xlbuild.xlsx import Sheet
 
 NAME = guide.NAME
@@ -14,26 +15,37 @@ NAME = guide.NAME
 _STEPS = [
     (
         "1. Paste",
-        "Paste a table, and formulas fit the model to it, with no macro, add-in or Solver. If Excel shows Protected "
-        "View, choose Enable Editing.",
+        "Paste a table with its headers, and formulas fit the model to it, with no macro, add-in or Solver. If Excel "
+        "shows Protected View, choose Enable Editing. Before pasting another table, clear the old one and its roles.",
         blank.PASTE_AREA[0, 0],
     ),
-    ("2. Read", "Results gives each coefficient, its p-value, and what it means in words.", names.ODDS_RATIOS[0, 0]),
-    ("3. Choose", "Set a predictor's switch to 0 and the model refits without it. A lower AIC is better.", SWITCHES),
-    ("4. Predict", "Type a new case. The first row starts with typical values.", names.NEW_INPUTS[0, 0]),
-    ("5. Validate", "See how well the model ranks and classifies your rows.", names.AREA_UNDER_ROC),
+    (
+        "2. Choose",
+        "Above the column to explain, choose the role outcome. The other roles are automatic until you choose one.",
+        blank.ROLES[0, 0],
+    ),
+    ("3. Read", "Summary gives the findings. Table, Results, Effects, Tests and Validation have more.", None),
+    ("Refit", "Set a predictor's switch to 0 and the model refits without it. A lower AIC is better.", SWITCHES[0, 0]),
+    ("Predict", "Type a new case. The first row starts with typical values.", names.NEW_INPUTS[0, 0]),
+    (
+        "Test",
+        "Hold out a share of the rows, to see how well the model predicts rows that it never saw.",
+        blank.HOLDOUT_SHARE,
+    ),
 ]
 _TABLE = {
-    "The outcome": "The first column, with two values. The event is 1, yes or TRUE, unless you name another above it.",
+    "The outcome": "It has two values, and is the first column unless you choose another. The event is 1, yes or TRUE, "
+    "unless you type another on Paste.",
     "Numbers": "They must be real numbers, not text that looks like them. Dates count as numbers, in days.",
-    "Text with two values": "It becomes a dummy: 1 for the later value in the alphabet, and 0 for the earlier, which "
-    "is the reference. Capitals and stray spaces do not matter.",
-    "Text with more values": "Make the dummies yourself, in a column for each value but one. For a region in C, a "
-    'column headed North holds =IF(C10="North",1,0). Then switch the text column off.',
-    "Blanks": "A row with a blank is left out and counted. That holds even where the column is switched off, so that "
-    "AICs compare like with like. To get those rows back, clear the column.",
-    "Handling": "You may sort the table, delete its rows or columns, and cut and paste within it. Leave the rows "
-    "above it and column A as they are.",
+    "Categories": f"Text with up to {MOST_LEVELS} values, or numbers if you choose that role. Each level but the "
+    "reference gets a dummy. The reference is the first in sorted order, unless you type another above the column. "
+    "Capitals and stray spaces do not matter.",
+    "Skipped columns": f"An ID, a row counter, a constant column and text with over {MOST_LEVELS} values are skipped. "
+    "To use one all the same, choose its role. Blanks in a skipped column cost no rows.",
+    "Blanks": "A row with a blank is left out and counted. That holds even where the predictor is switched off, so "
+    "that AICs compare like with like. To get those rows back, choose skip above the column.",
+    "Handling": "You may sort the table, delete its rows or columns, and cut and paste within it. Roles go by "
+    "column and switches by the order of the predictors, so check them after moving a column.",
     "The status line": "Every sheet shows it. Until it says OK, it names the fault, and results are withheld.",
     "In LibreOffice": guide.LIBREOFFICE_ADVICE,
     "Separation": "If a predictor, or several together, foretell some outcomes perfectly, then no estimate exists. "

@@ -3,20 +3,21 @@
 from xlbuild.formula import Ref
 from xlbuild.names import defined
 
-PASTE_AREA, EVENT_VALUE, READY = (defined(name) for name in ("PasteArea", "EventValue", "Ready"))
-PASTED = Ref("the columns that are read")
+# Paste, and the other cells to type in
+PASTE_AREA, ROLES, REFERENCES = defined("PasteArea"), defined("Roles"), defined("References")
+EVENT_VALUE, HOLDOUT_SHARE = defined("EventValue"), defined("HoldoutShare")
+PASTED = defined("PastedColumns")  # whole columns, so that no deletion can shorten it
 MARKER, MARGIN = Ref("the event's label"), Ref("Paste's first column")
-RAW, FILLED_IN_ROW = Ref("raw cells"), Ref("cells filled in the row")
 
-# On Columns, a cell for each pasted column. The outcome's comes first.
-NAME, LABEL, LOW, HIGH, IS_TEXT, REQUIRED, FAULT, TYPICAL, STEP, STEP_WORDS = (
-    Ref(f"columns: {name}")
-    for name in ("name", "label", "low", "high", "text", "required", "fault", "typical", "step", "step in words")
-)
-LETTER, HEADER, FILLED, NUMBERS, FIRST, SECOND, TEXT_AT, TEXT = (
-    Ref(f"profile: {name}") for name in ("letter", "header", "filled", "numbers", "first", "second", "text at", "text")
-)
-ERROR_AT = Ref("columns: the place of an error")
-THIRD_AT = Ref("columns: the place of a third value")
+# Data
+RAW, FILLED_IN_ROW, IS_USABLE = Ref("the tidied cells"), Ref("cells filled in the row"), Ref("the row is usable")
+FEW_ROWS = defined("FewRows")
+
+# Columns, of the table as a whole
+OUTCOME_AT, OUTCOME_NAME, OUTCOME_LABEL = Ref("the outcome's column"), Ref("the outcome's name"), Ref("its label")
 EVENT, OTHER = Ref("the event"), Ref("the other outcome")
-TABLE_FAULT = Ref("the table's fault")
+TABLE_FAULT, READINGS = Ref("the table's fault"), Ref("how each column is read")
+SKIPPED, MOST_BLANKS = Ref("the columns skipped"), Ref("the columns with most blanks")
+
+# Checks
+READY = defined("Ready")

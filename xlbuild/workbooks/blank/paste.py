@@ -1,28 +1,48 @@
-"""The Paste sheet, which holds only what the user pastes, and the Data sheet, which reads it by position.
+"""The Paste sheet, which holds what the user pastes and chooses.
 
 Every read is an INDEX into whole columns, so sorting, deleting and cutting cannot break or move a reference.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from xlbuild.design import OK
 from xlbuild.families.model import Model
-from xlbuild.formula import SHEET_ROWS, Expr, Literal, Operand, Place, Ref, Values, first_of, ones
-from xlbuild.formula.functions import COUNTA, IF, IFERROR, INDEX, ISNUMBER, ROWS, SUBSTITUTE, SUMPRODUCT, TRIM
+from xlbuild.formula import SHEET_ROWS, Expr, Literal, Operand, Place, Ref, Values, join, pooled
+from xlbuild.formula.functions import (
+    COLUMN,
+    COUNTA,
+    IF,
+    IFERROR,
+    INDEX,
+    ISNUMBER,
+    LEFT,
+    MID,
+    OR,
+    ROWS,
+    SUBSTITUTE,
+    TRIM,
+)
 from xlbuild.formula.values import ERROR_TEXTS
-from xlbuild.layout import HEADER_ROW, Grid, heading, repeat_header, show_status
+from xlbuild.layout import HEADER_ROW, heading
 from xlbuild.layout.frame import STATUS_ROW, is_amiss
-from xlbuild.names import ROW_CHECK, ROW_WEIGHT, SOURCE_ROW, STATUS
-from xlbuild.workbooks.blank import names
+from xlbuild.names import STATUS
+from xlbuild.workbooks.blank import names, readings
+from xlbuild.workbooks.blank.readings import Reading
+from xlbuild.workbooks.blank.room import FIRST_COLUMN, Room
 from xlbuild.xlsx import Sheet, styles
 
-NAME, DATA = "Paste", "Data"
-EVENT_ROW, FIRST_COLUMN = 7, 2  # formulas must stay out of the columns that are read, so the status is in A
+NAME = "Paste"
+# The row above the header stays empty, so that a sort takes the table alone.
+STEPS_ROW, ROLE_ROW, READING_ROW, REFERENCE_ROW, EVENT_ROW = 3, 4, 5, 6, 7
 COLUMNS_WATCHED = 120  # beyond the area, and enough to outlast columns being deleted
-HAS_A_BLANK, AN_ERROR = "Has a blank", "(error)"
+EVENT_LABEL, AN_ERROR, NOTHING_YET = "The event", "(error)", "Nothing is pasted yet."
 ERRORS = (AN_ERROR, *ERROR_TEXTS)  # the first stands for a real one, and the rest were pasted as text
+
+_PRINTED_COLUMNS = 9
+_MARK = "-"  # unseen. A number format shows nothing in an empty cell
 
 
 def read(row: Operand, column: Operand) -> Expr:
@@ -33,60 +53,91 @@ def read(row: Operand, column: Operand) -> Expr:
     return IFERROR(IF(ISNUMBER(cell), cell, tidy), failed)
 
 
-def describe(sheet: Sheet, model: Model) -> None:
-    rows, width = model.capacity, model.width
-    area = Place(NAME, HEADER_ROW, FIRST_COLUMN, 1 + rows, width)
-    heading(
-        sheet,
-        model.title,
-        f"Copy your table with its headers, select {replace(area, rows=1, columns=1).address()} and paste. The first "
-        f"column is the outcome. There is room for {rows:,} rows and {width - 1} predictors.",
-        "Then read Results, Predict and Validation. Before pasting another table, clear the old one with Delete.",
-        "The event is the outcome to predict. Name it below, unless the outcome is 0 or 1, no or yes, FALSE or TRUE.",
-    )
+def count_filled(rows: Iterable[Operand], columns: Iterable[Operand]) -> Expr:
+    return COUNTA(*(INDEX(names.PASTED, row, column) for row, column in product(rows, columns)))
+
+
+def describe(sheet: Sheet, model: Model, room: Room) -> None:
+    heading(sheet, model.title)
     status = sheet.put(STATUS_ROW, 1, STATUS, styles.STATUS)
-    sheet.put(EVENT_ROW, 1, "The event", styles.CAPTION, name=names.MARKER)
-    sheet.put(EVENT_ROW + 1, 1, "Your table", styles.CAPTION)
-    nothing, right = Values.of(None).broadcast((area.last_row + 1, width + 1)), max(area.last_column, 14)
-    sheet.look_at(area, names.PASTE_AREA, nothing)
-    sheet.look_at(Place(NAME, EVENT_ROW, FIRST_COLUMN), names.EVENT_VALUE, nothing)
-    sheet.look_at(Place(NAME, 1, FIRST_COLUMN, SHEET_ROWS, width + COLUMNS_WATCHED), names.PASTED, nothing)
-    sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, rows + 2), names.MARGIN, Values.of([["Your table"]]))
-    sheet.put(area.last_row + 2, 1, "Google Sheets needs this line, to import the empty rows above it.", styles.NOTE)
-    # The columns that are read hold no cell at all, since some programs take a styled, empty one for a zero.
-    band, always = sheet.area(STATUS_ROW, 1, 1, right), Literal(True)
+    sheet.put(STEPS_ROW, 1, _steps(room), styles.CAPTION)
+    sheet.put(ROLE_ROW, 1, "Role", styles.CAPTION)
+    sheet.trigger_label = (
+        "Reference",
+        styles.CAPTION,
+    )  # for the one row above the table that has no block and no set height
+    sheet.put(EVENT_ROW, 1, EVENT_LABEL, styles.CAPTION, name=names.MARKER)
+    sheet.put(HEADER_ROW, 1, "Paste here →", styles.CAPTION)
+    sheet.put(room.last_row + 2, 1, "Google Sheets needs this line, to import the empty rows above it.", styles.NOTE)
+    _add_places(sheet, room)
+    sheet.allow(names.ROLES, readings.ROLES)
+    _add_readings(sheet, room)
+
+    # The cells that are read are not in the file, since some programs take a styled, empty one for a zero.
+    band, always = sheet.area(STATUS_ROW, 1, 1, 1 + max(room.columns, _PRINTED_COLUMNS)), Literal(True)
     sheet.highlights += [
+        (band, LEFT(status, len(NOTHING_YET)).eq(NOTHING_YET), styles.BAND),
         (band, is_amiss(status), styles.WARNING),
         (band, always, styles.ALL_WELL),
+        (names.ROLES, always, styles.TO_TYPE),
         (names.EVENT_VALUE, always, styles.TO_TYPE),
         (names.PASTE_AREA[0, :], always, styles.HEADER_TO_TYPE),
         (names.PASTE_AREA[1:, :], always, styles.TO_TYPE),
     ]
-    sheet.least_widths |= dict.fromkeys(range(1, right + 1), 13)
-    sheet.heights[STATUS_ROW], sheet.frozen = 21, (HEADER_ROW, 0)
-    sheet.printed, sheet.selected = Place(NAME, 1, 1, 50, right), (HEADER_ROW, FIRST_COLUMN)
-    _data(sheet.book.sheets[DATA], model)
-
-
-def _data(sheet: Sheet, model: Model) -> None:
-    heading(sheet, "Data", "The pasted table, read by position and tidied. To change it, change the Paste sheet.")
-    grid = Grid(sheet, HEADER_ROW, model.capacity)
-    row = grid.add("Row on Paste", HEADER_ROW + 1 + np.arange(grid.rows), styles.COUNTER, SOURCE_ROW).each
-    cells = [
-        grid.add(names.NAME[0, position], read(row, position + 1), styles.FORMULA, Ref(column.ref.key))
-        for position, column in enumerate(model.data.rows.columns.values())
-    ]
-    raw = sheet.span(cells, names.RAW).each_row
-    filled = COUNTA(*(INDEX(names.PASTED, row, position) for position in range(1, len(cells) + 1)))
-    grid.add("Cells filled", filled, styles.COUNTER.showing("0;;"), names.FILLED_IN_ROW)
-    check = first_of(
-        (SUMPRODUCT(ones(raw.ne(""))).eq(0), ""),
-        (SUMPRODUCT(raw.eq("") * names.REQUIRED) > 0, HAS_A_BLANK),
-        otherwise=OK,
+    sheet.least_widths |= {1: 15} | dict.fromkeys(range(FIRST_COLUMN, FIRST_COLUMN + room.columns), 17)
+    sheet.heights |= {STATUS_ROW: 21, STEPS_ROW: 30, HEADER_ROW - 1: 6} | dict.fromkeys(
+        [ROLE_ROW, READING_ROW, EVENT_ROW], 17
     )
-    state = grid.add("Row check", check, styles.VERDICT, ROW_CHECK).each
-    weight = IF(names.TABLE_FAULT.eq(""), IF(state.eq(OK), 1, 0), 0)
-    grid.add("Weight in the fit", weight, styles.FORMULA.showing("0;;"), ROW_WEIGHT)
-    sheet.least_widths |= dict.fromkeys(range(2, grid.column), 13)
-    show_status(sheet)
-    repeat_header(sheet, columns=1)
+    sheet.frozen, sheet.selected = (HEADER_ROW, 0), (HEADER_ROW, FIRST_COLUMN)
+    sheet.printed = Place(NAME, 1, 1, 50, _PRINTED_COLUMNS)
+
+
+def _steps(room: Room) -> Expr:
+    steps = (
+        f"1. Paste your table, with its headers, into {room.corner}.      "
+        "2. Above the column to explain, choose the role outcome.      3. Read Summary."
+    )
+    return IF(
+        names.READY,
+        join("Now read Summary.", IF(names.SKIPPED.eq(""), "", join(" Skipped: ", names.SKIPPED, "."))),
+        steps,
+    )
+
+
+def _add_places(sheet: Sheet, room: Room) -> None:
+    area = Place(NAME, HEADER_ROW, FIRST_COLUMN, 1 + room.rows, room.columns)
+    nothing = Values.of(None).broadcast((area.last_row + 1, room.columns + 1))
+    is_mark = np.zeros(nothing.shape, bool)
+    is_mark[READING_ROW - 1, :-1] = True
+    marked = pooled([Values.of(_MARK), nothing], lambda both: np.where(is_mark, *both))
+    places = {
+        names.PASTE_AREA: area,
+        names.ROLES: replace(area, row=ROLE_ROW, rows=1),
+        names.REFERENCES: replace(area, row=REFERENCE_ROW, rows=1),
+        names.EVENT_VALUE: Place(NAME, EVENT_ROW, FIRST_COLUMN),
+        names.PASTED: Place(NAME, 1, FIRST_COLUMN, SHEET_ROWS, room.columns + COLUMNS_WATCHED),
+    }
+    for name, place in places.items():
+        sheet.look_at(place, name, marked if name is names.PASTED else nothing)
+    sheet.look_at(Place(NAME, EVENT_ROW + 1, 1, room.rows + 2), names.MARGIN, Values.of([[_MARK]]))
+
+
+def _add_readings(sheet: Sheet, room: Room) -> None:
+    """A formula above a column would read its own column. So A has a digit for each, which formats spell out."""
+    digits = sheet.put(READING_ROW, 1, names.READINGS, styles.CAPTION.showing(';;;"Read as"'))
+    style = replace(styles.EQUATION, name="Reading", overflow="spill", size=9, align="center").showing(";;;")
+    cells = sheet.put(READING_ROW, FIRST_COLUMN, _MARK, style, (1, room.columns))
+
+    def digit(area: Ref) -> Expr:
+        return MID(digits, COLUMN(area.each) - (FIRST_COLUMN - 1), 1)
+
+    for reading, words in readings.IN_WORDS.items():
+        sheet.highlight(cells, digit(cells).eq(str(reading)), styles.Highlight(number_format=f';;;"{words}"'))
+    references, table, header = names.REFERENCES, names.PASTE_AREA, names.PASTE_AREA[0, :]
+    sheet.highlight(
+        references, OR(digit(references).eq(str(Reading.CATEGORIES)), references.each.ne("")), styles.TO_TYPE
+    )
+    sheet.highlight(header, digit(header).eq(str(Reading.OUTCOME)), styles.Highlight(styles.WHITE, styles.NAVY))
+    sheet.highlight(
+        table, digit(table) >= str(Reading.SKIPPED), styles.Highlight(styles.GREY, styles.MIST, styles.RULE)
+    )

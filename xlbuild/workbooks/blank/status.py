@@ -16,6 +16,7 @@ from xlbuild.formula.functions import (
     MINVERSE,
     NOT,
     SQRT,
+    SUM,
     SUMPRODUCT,
     TRANSPOSE,
 )
@@ -28,7 +29,8 @@ from xlbuild.sheets.checks.status import add_maximum_test
 from xlbuild.sheets.results import significance
 from xlbuild.sheets.switches import IN_USE, SWITCHED_OFF, SWITCHES
 from xlbuild.workbooks.blank import names as blank
-from xlbuild.workbooks.blank.paste import HAS_A_BLANK
+from xlbuild.workbooks.blank import terms
+from xlbuild.workbooks.blank.data import HAS_A_BLANK
 from xlbuild.xlsx import Block, Book, Role, Sheet, styles
 
 NAME = checks.NAME
@@ -36,6 +38,7 @@ NAME = checks.NAME
 LEAST_VARIATION, LEAST_OWN_SHARE = 4e-5, 1e-9
 
 _MEND = "subtract a typical value, such as 2000 from a year, or switch it off on Results."
+_MERGE = ". On Paste, give those rows another value or delete them. Or switch that predictor off on Results."
 _PROBLEM = Ref("what stands in the way")
 _DECIDES = Role.PREREQUISITE
 # What else Ready is decided from, and so cannot wait for it.
@@ -75,7 +78,8 @@ def _problem(form: Form, model: Model) -> Expr:
     sways = grid.add("Size of its last estimate", sway, styles.FORMULA.showing(TINY), role=_DECIDES)
 
     def first(label: str, condition: Expr) -> Ref:
-        return form.add(label, IFERROR(INDEX(labels, MATCH(1, condition * 1, 0), 1), ""), styles.FORMULA, role=_DECIDES)
+        found = IF(SUMPRODUCT(condition * 1) > 0, INDEX(labels, MATCH(1, condition * 1, 0), 1), "")
+        return form.add(label, IFERROR(found, ""), styles.FORMULA, role=_DECIDES)
 
     constant = first("The first that is constant", varies < LEAST_VARIATION)
     collinear = first("The first that is collinear", own * varies**2 < LEAST_OWN_SHARE)
@@ -88,15 +92,17 @@ def _problem(form: Form, model: Model) -> Expr:
             join(
                 "Too few rows: ",
                 names.OBSERVATIONS,
-                " have no blank, and there are ",
+                " are in the fit, and there are ",
                 names.PARAMETERS,
-                " coefficients. Add rows, or clear columns.",
+                " coefficients. Add rows, or skip columns.",
+                blank.MOST_BLANKS,
             ),
         ),
         (
             MIN(names.OUTCOME_COUNTS).eq(0),
-            "The outcome has only one value in the rows that have no blank. It needs two.",
+            join("The outcome has only one value in the rows that have no blank. Skip a column.", blank.MOST_BLANKS),
         ),
+        (terms.ONE_OUTCOME.ne(""), join("Separation: ", terms.ONE_OUTCOME, _MERGE)),
         (
             constant.ne(""),
             join('"', constant, '" is constant, or all but, in the rows that have no blank. Fill its blanks, ', _MEND),
@@ -122,10 +128,13 @@ def _status(book: Book) -> Expr:
         return IF(count > 0, join(words, count, "."), "")
 
     left_out = if_any(SUMPRODUCT(ones(names.ROW_CHECK.eq(HAS_A_BLANK))), " Rows left out for a blank: ")
-    off = if_any(SUMPRODUCT(SWITCHES.ne(1) * TRANSPOSE(blank.NAME[:, 1:].ne(""))), " Predictors switched off: ")
-    fitted = join(
-        f"{ALL_WELL} the chance of ", blank.LABEL[0, 0], " is fitted to ", names.OBSERVATIONS, " rows.", left_out, off
-    )
+    held = if_any(SUM(names.HOLDOUT_WEIGHT), " Rows held out: ")
+    is_off = SWITCHES.ne(1) * terms.PREDICTORS.ne("")
+    first_off = INDEX(terms.PREDICTORS, MATCH(1, is_off, 0), 1)
+    others = IF(SUMPRODUCT(is_off) > 1, join(" and ", SUMPRODUCT(is_off) - 1, " more"), "")
+    off = IF(SUMPRODUCT(is_off) > 0, join(' Switched off: "', first_off, '"', others, "."), "")
+    opening = join(f"{ALL_WELL} the chance of ", blank.OUTCOME_LABEL, " is fitted to ", names.OBSERVATIONS, " rows.")
+    fitted = join(opening, left_out, blank.MOST_BLANKS, held, off)
     source = book.address(names.COEFFICIENT_SOURCE)
     message = first_of(
         (NOT(blank.READY), _PROBLEM),
@@ -140,9 +149,9 @@ def _status(book: Book) -> Expr:
     return IFERROR(message, "A formula is broken. Undo the last change.")
 
 
-def withheld(block: Block) -> Block:
-    """A figure waits for Ready."""
+def withheld(block: Block, until: Expr = blank.READY) -> Block:
+    """A figure waits."""
     if block.role is not Role.FIGURE or block.part_of in _PREREQUISITES or not isinstance(block.content, Expr):
         return block
     is_test = block.part_of in (names.AT_MAXIMUM, names.ALL_CHECKS_PASS)
-    return replace(block, content=IF(blank.READY, block.content, False if is_test else ""))
+    return replace(block, content=IF(until, block.content, False if is_test else ""))

@@ -1,0 +1,97 @@
+"""The lines of the blank workbook's Summary that only formulas can word."""
+
+from xlbuild import names
+from xlbuild.families.model import SHARE, Model
+from xlbuild.formula import Expr, as_expr, join, ones
+from xlbuild.formula.functions import IF, LEFT, LEN, SUM, SUMPRODUCT, TRIM
+from xlbuild.layout.formats import WHOLE
+from xlbuild.sheets import findings, ranks, summary
+from xlbuild.sheets.summary.lines import Line, top_of
+from xlbuild.sheets.summary.predicting import auc_in_words
+from xlbuild.sheets.switches import SWITCHES
+from xlbuild.sheets.validation import binary, goodness
+from xlbuild.sheets.validation.calibration import HELD_OUT, IN_THE_FIT
+from xlbuild.workbooks.blank import names as blank
+from xlbuild.workbooks.blank import paste, predict, results, table, terms, validation
+from xlbuild.workbooks.blank.columns import roles
+from xlbuild.workbooks.blank.data import HAS_A_BLANK
+from xlbuild.workbooks.blank.readings import Reading
+from xlbuild.xlsx import Book, Chart, Sheet
+
+NAME = summary.NAME
+
+_LONGEST = 160  # characters of the list of skipped columns
+
+
+def describe(sheet: Sheet, model: Model) -> None:
+    book, held = sheet.book, SUM(names.HOLDOUT_WEIGHT)
+    area = IF(held > 0, names.HOLDOUT_AREA_UNDER_ROC, names.AREA_UNDER_ROC)
+    where = IF(held > 0, "On the rows held out", "In the fit")
+    comes_true = join(
+        " rows are held out. ", goodness.holdout_verdict(model, binary.HOLDOUT_P_VALUE, sheet=validation.HOLDOUT)
+    )
+    none_held = "rows are held out, so that figure is optimistic. For a fair test, hold some out."
+    predicts = [
+        Line(area, auc_in_words(area, where, model), top_of(book, validation.NAME), "0.000", length=150),
+        Line(
+            held,
+            IF(held > 0, TRIM(comes_true), none_held),
+            (validation.HOLDOUT, blank.HOLDOUT_SHARE),
+            WHOLE,
+            length=120,
+        ),
+    ]
+    where_next = [
+        Line(None, "Copy the table of estimates into a paper.", top_of(book, table.NAME)),
+        Line(None, "Switch predictors on and off, and compare the models.", (results.NAME, SWITCHES[0, 0])),
+        Line(None, "Type a new case, and see its probability.", top_of(book, predict.NAME)),
+    ]
+    summary.describe_with(sheet, model, _modelled(model), predicts, _roc_chart(book, held > 0), where_next)
+
+
+def _modelled(model: Model) -> list[Line]:
+    count = SUMPRODUCT(terms.PREDICTORS.ne("") * SWITCHES.eq(1))
+    fitted = join(
+        f"rows are in this {model.name} of " + model.event + ", on ",
+        count,
+        IF(count.eq(1), " predictor.", " predictors."),
+    )
+    left_out, link = SUMPRODUCT(ones(names.ROW_CHECK.eq(HAS_A_BLANK))), (paste.NAME, blank.ROLES[0, 0])
+    skipped = SUMPRODUCT(ones(roles.READING >= Reading.SKIPPED))
+    which = IF(
+        skipped > 0,
+        join(": ", IF(LEN(blank.SKIPPED) > _LONGEST, join(LEFT(blank.SKIPPED, _LONGEST), "…"), blank.SKIPPED)),
+        "",
+    )
+    return [
+        Line(names.OBSERVATIONS, fitted, link, WHOLE),
+        Line(
+            names.OUTCOME_SHARES[1, 0],
+            as_expr("of them are cases of " + model.event + "."),
+            (results.TESTS, names.OUTCOME_COUNTS),
+            "0.0%",
+        ),
+        Line(left_out, join("rows are left out for a blank.", blank.MOST_BLANKS), None, WHOLE),
+        Line(
+            skipped,
+            join(IF(skipped.eq(1), "column is skipped", "columns are skipped"), which, "."),
+            link,
+            length=2 * summary.ONE_LINE,
+        ),
+    ]
+
+
+def _roc_chart(book: Book, has_holdout: Expr) -> Chart:
+    """On the rows held out, if there are any."""
+    form = findings.more_working(book)
+    form.section("The ROC curve on Summary")
+    curves = [ranks.curve_of(each.part) for each in (HELD_OUT, IN_THE_FIT)]
+    grid = form.grid(book.place(curves[0][0]).rows)
+    grid.count("No.")
+    x, y = (
+        grid.add(header, IF(has_holdout, held.each, fitted.each), SHARE)
+        for header, held, fitted in zip(
+            ["1 − specificity", IF(has_holdout, HELD_OUT.part, IN_THE_FIT.part)], *curves, strict=True
+        )
+    )
+    return binary.roc_chart({grid.headed[-1][0]: (x, y)})
