@@ -8,8 +8,10 @@ from classroom.pupil import CREDIT
 from support import run
 
 SELDOM_USED = {"pyreadstat", "rich", "scipy.linalg", "scipy.optimize", "scipy.stats"}
+HEAVY = {"numpy", "scipy", "pandas", "openpyxl", "ironcalc", "isal", "psutil", "python_calamine"}
 NEEDLESS = {
-    "--help": {*SELDOM_USED, "numpy", "scipy", "pandas", "openpyxl", "ironcalc", "isal", "psutil", "python_calamine"},
+    "--help": {*SELDOM_USED, *HEAVY, "msgspec", "dataclasses"},
+    "build --help": {*SELDOM_USED, *HEAVY},
     "example -o b.xlsx": {*SELDOM_USED, "ironcalc", "psutil"},
     "check a.xlsx": {*SELDOM_USED, "isal", "psutil"},
     "grade class class/keys -o marks": SELDOM_USED,

@@ -46,7 +46,8 @@ def test_a_wrong_value_is_told_what_the_option_takes(key):
     ],
 )
 def test_which_commands_have_a_flag(command, flag, is_known):
-    assert parser().parse_known_args([command, "a.toml", flag])[1] == ([] if is_known else [flag])
+    words = [command, "a.toml", flag]
+    assert parser(words).parse_known_args(words)[1] == ([] if is_known else [flag])
 
 
 def test_a_class_stores_its_settings_in_the_order_of_format_3():

@@ -1,7 +1,7 @@
 """The bundled examples: a folder each, with a recipe of the same name and its data, unless it borrows another's."""
 
 import tomllib
-from importlib.resources import files
+from importlib import import_module
 from pathlib import Path, PurePosixPath
 
 from xlbuild.errors import OptionError, OutputError, quoted, suggestion, unless_forced
@@ -10,7 +10,8 @@ DEFAULT = "credit-scoring"
 
 
 def recipes() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(Path(str(files("xlbuild_templates"))).glob("*/*.toml"))}
+    folder = Path(import_module("xlbuild_templates").__path__[0])  # importlib.resources would slow --help by a tenth
+    return {path.stem: path for path in sorted(folder.glob("*/*.toml"))}
 
 
 def recipe_path(name: str) -> Path:

@@ -4,10 +4,9 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 import tomli_w
@@ -27,8 +26,7 @@ Topic = Enum("Topic", ["MODEL", "WORDING", "WORKSHEET", "READING", "OTHER"])
 MODEL, WORDING, WORKSHEET, READING, OTHER = Topic
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     topic: Topic
     help: str
     metavar: str | None = None  # a switch has none, and neither has a key with no flag

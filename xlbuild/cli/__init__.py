@@ -13,7 +13,7 @@ def main(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # for a console that lacks a label's letters, or a name that is not text
             stream.reconfigure(errors="replace")
-    arguments, extra = parser().parse_known_args(_with_codes_attached(words))
+    arguments, extra = parser(words).parse_known_args(_with_codes_attached(words))
     given = {key: value for key, value in vars(arguments).items() if value is not None and key != "run"}
     if "reference" in given:
         given["reference"] = dict(given["reference"])

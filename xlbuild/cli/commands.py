@@ -1,7 +1,7 @@
 """Each command's arguments, and the function that takes them as keywords. The API is imported only once it runs."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,10 @@ from xlbuild import examples
 from xlbuild.errors import listed, quoted
 from xlbuild.families import FAMILIES
 from xlbuild.progress import Report
-from xlbuild.recipe import OPTIONS
-
-_MODEL = OPTIONS["model"].default
 
 
-def parser() -> ArgumentParser:
+def parser(words: Collection[str]) -> ArgumentParser:
+    """For these words. Unless they name a command, it has none of the recipe's flags, which are slow to import."""
     top = ArgumentParser(
         "xlbuild", description="Fit a logit, and write it as a live Excel workbook: every step a formula, Solver ready."
     )
@@ -30,7 +28,6 @@ def parser() -> ArgumentParser:
     sub = command("example", _example, "Build a bundled example's workbook, by default into output/.")
     sub.add_argument("name", nargs="?", metavar="NAME", help=f"by default {examples.DEFAULT}")
     sub.add_argument("--list", dest="listing", action="store_true", help="list the examples")
-    _add_options(sub, "build")
 
     sub = command("init", _init, "Copy an example's recipe and data, to edit.")
     sub.add_argument("name", metavar="NAME", help="the example to copy")
@@ -40,13 +37,11 @@ def parser() -> ArgumentParser:
     sub = command("build", _api("build"), "Build the workbook for your own data and model, or for a recipe.")
     sub.add_argument("path", metavar="DATA", help="a data file, or a .toml recipe")
     sub.add_argument("formula", nargs="?", metavar="FORMULA", help='such as "default ~ age + C(region) + log(income)"')
-    _add_options(sub, "build")
 
     sub = command("blank", _blank, "Write a workbook that fits whatever table is pasted into it.")
-    sub.add_argument("--model", metavar="NAME", help=f"a binary model, by default {_MODEL}")
+    sub.add_argument("--model", metavar="NAME", help="a binary model, by default logit")
     sub.add_argument("--rows", type=int, metavar="N", help="room for this many rows, by default 2000")
     sub.add_argument("--predictors", type=int, metavar="N", help="and this many predictors, by default 12")
-    _add_options(sub, "build", ["output", "force"])
 
     summary = "Recalculate a workbook, compare it with its stored values and with Python, and lint it for Excel."
     sub = command("check", _api("check"), summary)
@@ -59,7 +54,6 @@ def parser() -> ArgumentParser:
     sub.add_argument("--roster", metavar="FILE", help="id,name, or a Canvas or Moodle export")
     sub.add_argument("-o", "--output", metavar="FOLDER", help="by default class")
     sub.add_argument("--add", action="store_true", help="the roster holds only late students of the folder's class")
-    _add_options(sub, "class")
 
     sub = command("grade", _api("grade"), "Mark a class's submissions, and write grades, feedback and a gradebook.")
     sub.add_argument("folder", metavar="FOLDER", help="the folder that xlbuild class wrote")
@@ -68,13 +62,22 @@ def parser() -> ArgumentParser:
     sub.add_argument("--gradebook", metavar="FILE", help="Canvas's or Moodle's file, to fill in a copy of")
     sub.add_argument("--assignment", metavar="NAME", help="the column of a Canvas gradebook")
     sub.add_argument("--force", action="store_true", help="replace results that are not this class's")
+
+    if any(word in commands.choices for word in words):
+        _add_options(commands.choices["example"], "build")
+        _add_options(commands.choices["build"], "build")
+        _add_options(commands.choices["blank"], "build", ["output", "force"])
+        _add_options(commands.choices["class"], "class")
     return top
 
 
-def _add_options(sub: ArgumentParser, command: str, keys: Iterable[str] = OPTIONS) -> None:
-    """Those of the recipe's keys that are flags of `command`."""
-    families = listed((f"{name} (the default)" if name == _MODEL else name for name in FAMILIES), "or", len(FAMILIES))
-    for key in keys:
+def _add_options(sub: ArgumentParser, command: str, keys: Collection[str] = ()) -> None:
+    """Those of the recipe's keys that are flags of `command`: all of them, unless `keys` names some."""
+    from xlbuild.recipe import OPTIONS
+
+    default = OPTIONS["model"].default
+    families = listed((f"{name} (the default)" if name == default else name for name in FAMILIES), "or", len(FAMILIES))
+    for key in keys or OPTIONS:
         option = OPTIONS[key]
         if not option.is_flag_of(command):
             continue
