@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import tomli_w
 from support import SHARED, loans, need
 
 import xlbuild
@@ -34,6 +35,10 @@ def spoiled(*cells):
         frame.loc[row - 2, column] = value
     frame.to_csv("loans.csv", index=False)
     return "loans.csv"
+
+
+def graded():
+    return loans().assign(grade=["low", "middle", "high"] * 40, kind=["a", "b"] * 60)
 
 
 def fits_by_cures(data, formula, options, depth=0):
@@ -112,6 +117,8 @@ def test_a_choice_of_tabs():
         ("default ~ aeg", {}, "column-not-found", None, "aeg", None),
         (FORMULA, {"weights": "lone"}, "column-not-found", None, "lone", "weights"),
         (FORMULA, {"exact": "x"}, "column-not-found", None, "x", "exact"),
+        (FORMULA, {"where": "aeg > 30"}, "column-not-found", None, "aeg", "where"),
+        (FORMULA, {"holdout": "aeg > 30"}, "column-not-found", None, "aeg", "holdout"),
         ("default ~ age +", {}, "formula", None, None, None),
         ("default ~ log(region)", {}, "formula", None, "region", None),
         ("default ~ log(age - 100)", {}, "data", 2, "age", None),
@@ -126,6 +133,40 @@ def test_kinds_and_places_survive_pickling(formula, options, kind, row, column, 
     copy = pickle.loads(pickle.dumps(error))
     assert (copy.kind, copy.row, copy.column, copy.option) == (kind, row, column, option)
     assert (str(copy), copy.cures) == (str(error), error.cures)
+
+
+@pytest.mark.parametrize("option", ["where", "holdout"])
+def test_a_columns_name_is_no_cure_for_a_whole_condition(option):
+    assert refusal(xlbuild.fit, "loans.csv", FORMULA, **{option: "aeg > 30"}).cures == []
+
+
+@pytest.mark.parametrize(
+    ("formula", "reference", "cured"),
+    [
+        ("default ~ grade + kind", {"kind": "b", "Grade": "hihg"}, [{"kind": "b", "Grade": "high"}]),
+        ("default ~ grade", {"grade": "x"}, [{"grade": level} for level in ("high", "low", "middle")]),
+        ("default ~ grade + kind", {"kind": "b", "grde": "low"}, [{"kind": "b", "grde": ..., "grade": "low"}]),
+        ("default ~ age", {"age": 30}, [{"age": ...}]),
+    ],
+)
+def test_a_cure_of_one_reference_keeps_the_others(formula, reference, cured):
+    graded().to_csv("loans.csv", index=False)
+    recipe = {"data": "loans.csv", "formula": formula, "reference": reference}
+    Path("r.toml").write_text(tomli_w.dumps(recipe), encoding="utf-8")
+    for arguments, options in [(["loans.csv", formula], {"reference": reference}), (["r.toml"], {})]:
+        error = refusal(xlbuild.fit, *arguments, **options)
+        assert error.cures == [{"reference": each} for each in cured]
+        for cure in error.cures:
+            xlbuild.fit(*arguments, **options | cure)
+
+
+@pytest.mark.parametrize(
+    "order", ["low,midle,high", ["low", "midle", "high"], "low,x,high", "low,middle,high,unheard of"]
+)
+def test_a_cure_of_one_level_in_an_order_keeps_the_others(order):
+    error = refusal(xlbuild.fit, graded(), "grade ~ age", model="ordered-logit", order=order)
+    assert error.cures == [{"order": ["low", "middle", "high"]}]
+    xlbuild.fit(graded(), "grade ~ age", model="ordered-logit", **error.cures[0])
 
 
 def test_force_answers_a_file_in_the_way():

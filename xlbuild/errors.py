@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Self
+from typing import Self, TypeVar
+
+Choice = TypeVar("Choice")
 
 
 class InputError(ValueError):
@@ -89,7 +91,7 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
-def nearest(wrong: object, choices: Iterable[object]) -> list[object]:
+def nearest(wrong: object, choices: Iterable[Choice]) -> list[Choice]:
     """The one choice that is near, if any is."""
     by_spelling = {str(choice).casefold(): choice for choice in choices}
     return [by_spelling[each] for each in get_close_matches(str(wrong).casefold(), by_spelling, n=1)]

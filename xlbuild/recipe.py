@@ -211,6 +211,8 @@ def make_recipe(options: Mapping[str, Any], where: str = "The options") -> Recip
     if "formula" not in given:
         message = f'{where}: there is no formula. Add one at the top, such as formula = "default ~ age".'
         raise OptionError(message, option="formula")
+    if isinstance(given.get("reference"), dict):  # its entries are laid over a recipe's, so each can be taken away
+        given["reference"] = {column: level for column, level in given["reference"].items() if level is not ...}
     try:
         return msgspec.convert(msgspec.to_builtins(given, enc_hook=_plain), Recipe, strict=False)
     except (msgspec.ValidationError, TypeError) as error:

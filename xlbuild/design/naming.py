@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from xlbuild.errors import FormulaError, OptionError
 from xlbuild.formula import as_text
 from xlbuild.reading import Column, find, folded, tidy
+from xlbuild.reading.spelling import Cures
 from xlbuild.recipe import Level
 
 
@@ -15,16 +16,20 @@ def codes_of(column: Column | None) -> dict[Level, float]:
 
 
 def find_level(
-    wanted: Level, levels: Collection[Level], column: Column | None, absent: str, option: str | None = None
+    wanted: Level,
+    levels: Collection[Level],
+    column: Column | None,
+    absent: str,
+    option: str | None = None,
+    cures: Cures | None = None,
 ) -> Level:
     """A level's own spelling goes before another's code. `absent` opens the complaint."""
     wanted = tidy(wanted) if isinstance(wanted, str) else wanted
     if folded(wanted) not in map(folded, levels):
         coded = (level for level, code in codes_of(column).items() if as_text(wanted) in (as_text(code), str(code)))
         wanted = next(coded, wanted)
-    return find(
-        wanted, levels, absent, option, column.name if column else None, OptionError if option else FormulaError
-    )
+    kind = OptionError if option else FormulaError
+    return find(wanted, levels, absent, option, column.name if column else None, kind, cures)
 
 
 def differ_only_in_case(levels: Iterable[Level]) -> bool:

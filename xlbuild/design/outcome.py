@@ -15,7 +15,7 @@ from xlbuild.design.translator import Translator
 from xlbuild.errors import DataError, EstimationError, OptionError, listed, quoted
 from xlbuild.formula import Expr, Floats, as_text, first_of
 from xlbuild.formula.functions import AND, IF, INT
-from xlbuild.reading import Column, folded
+from xlbuild.reading import Column, folded, in_place_of
 from xlbuild.recipe import Level, Recipe
 
 if TYPE_CHECKING:
@@ -212,7 +212,9 @@ class OrderedOutcome(Outcome):
             return cls._numbered(factor.label, levels)
         order = split_levels(recipe.order, levels) if isinstance(recipe.order, str) else recipe.order
         absent = f"--order: the rows of the fit have no {name} of"
-        given = [find_level(level, levels, factor.column, absent, "order") for level in order]
+        given = [
+            find_level(level, levels, factor.column, absent, "order", in_place_of(level, order)) for level in order
+        ]
         if twice := [level for position, level in enumerate(given) if level in given[:position]]:
             raise OptionError(f"--order has {quoted(twice[0])} twice. Give each level once.", option="order")
         if missing := {level: test for level, test in levels.items() if level not in given}:

@@ -17,7 +17,7 @@ from xlbuild.design.rows import Rows
 from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
 from xlbuild.design.translator import Translator
-from xlbuild.errors import DataError, LimitError, OptionError, quoted, suggestion
+from xlbuild.errors import DataError, LimitError, OptionError, nearest, quoted, suggestion
 from xlbuild.formula import Expr, Floats, Kind, Literal, as_text, multiplied
 from xlbuild.formula.functions import IF
 from xlbuild.reading import Column, folded, spelled
@@ -83,17 +83,18 @@ def variables_of(
     factors = {node: translator.factor(node) for node in dict.fromkeys(node for term in terms for node in term)}
     for node, factor in factors.items():
         _refuse_identifier(node, factor, translator.rows)
-    with_levels = [factor.label for factor in factors.values() if factor.number is None]
-    for name in references:
+    _require_dummies(references, [factor.label for factor in factors.values() if factor.number is None])
+    return {node: _variable(node, factor, references, labels, translator.rows) for node, factor in factors.items()}
+
+
+def _require_dummies(references: Mapping[str, Level], with_levels: list[str]) -> None:
+    for name, level in references.items():
         if folded(name) not in map(folded, with_levels):
             advice = suggestion(name, with_levels) if with_levels else ""
             message = f"reference: no dummies are made of {quoted(name)}. For numbers, write C({name}). {advice}"
-            raise OptionError(message, column=name, option="reference")
-    chosen = {folded(name): level for name, level in references.items()}
-    return {
-        node: _variable(node, factor, chosen.get(folded(factor.label)), labels, translator.rows)
-        for node, factor in factors.items()
-    }
+            without = {**references, name: ...}
+            moved = [without | {str(meant): level} for meant in nearest(name, with_levels) or with_levels]
+            raise OptionError(message, column=name, option="reference", values=moved or [without])
 
 
 def predictors_of(terms: Sequence[Term], variables: Mapping[Node, Variable], labels: Labels) -> list[Predictor]:
@@ -128,7 +129,7 @@ def design_matrix(predictors: Sequence[Predictor], rows: Rows) -> Floats:
     return matrix
 
 
-def _variable(node: Node, factor: Factor, reference: Level | None, labels: Labels, rows: Rows) -> Variable:
+def _variable(node: Node, factor: Factor, references: Mapping[str, Level], labels: Labels, rows: Rows) -> Variable:
     name, levels = labels.of(node.text, factor.label), factor.levels or {}
     if factor.number is not None and node.kind == "column" and _is_indicator(rows.columns[factor.label]):
         levels = {0: factor.number.eq(0), 1: factor.number.eq(1)}
@@ -142,8 +143,12 @@ def _variable(node: Node, factor: Factor, reference: Level | None, labels: Label
         level: labels.of(*(each + sign + as_text(level) for each in (factor.label, name)), exactly=exactly)
         for level in levels
     }
-    if reference is not None:
-        first = find_level(reference, levels, factor.column, f"{factor.label} has no level", "reference")
+    if key := {folded(each): each for each in references}.get(folded(factor.label)):
+
+        def cures(offered: Sequence[Level]) -> list[dict[str, Level]]:
+            return [{**references, key: level} for level in offered]
+
+        first = find_level(references[key], levels, factor.column, f"{factor.label} has no level", "reference", cures)
         levels = {first: levels[first], **levels}
     degrees = [(labels.of(f"{name} degree {n}"), each) for n, each in enumerate(factor.degrees, start=1)]
     return Variable(node, name, factor.number, levels, spelled_levels, degrees=degrees)

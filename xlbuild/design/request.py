@@ -15,7 +15,7 @@ from xlbuild.design.parsing import parse
 from xlbuild.design.syntax import Node, column, constant
 from xlbuild.design.terms import Term, expand
 from xlbuild.design.uses import uses_of
-from xlbuild.errors import FormulaError
+from xlbuild.errors import ColumnNotFoundError, FormulaError
 from xlbuild.reading import Source, Table, Use, folded
 from xlbuild.reading.files import open_source
 from xlbuild.recipe import Recipe
@@ -92,9 +92,16 @@ def open_request(recipe: Recipe, data: pd.DataFrame | Source | None) -> tuple[Re
         is_truth = name in TRUTHS and folded(name) not in map(folded, source.names)
         return constant(TRUTHS[name]) if is_truth else column(source.resolve(name))
 
+    def resolved(condition: Node, option: str) -> Node:
+        try:
+            return condition.resolved(meaning)
+        except ColumnNotFoundError as error:
+            error.option = option
+            raise
+
     left, right = left.resolved(meaning), right.resolved(meaning)
-    where = where.resolved(meaning) if where else None
-    split = split.resolved(meaning) if isinstance(split, Node) else split
+    where = resolved(where, "where") if where else None
+    split = resolved(split, "holdout") if isinstance(split, Node) else split
     counts = {"weights": recipe.weights, "trials": recipe.trials}
     frequencies = [source.resolve(name, option) for option, name in counts.items() if name]
     identifier = source.resolve(recipe.id, "id") if recipe.id else None

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -24,6 +24,7 @@ _AS_COLLATED = str.maketrans(
 )
 
 Choice = TypeVar("Choice", bound=Level)
+Cures = Callable[[Sequence[Level]], Iterable[object]]  # an option's whole values, from the choices for one entry
 
 
 @lru_cache(4096)
@@ -72,6 +73,7 @@ def find(
     option: str | None = None,
     column: str | None = None,
     kind: type[InputError] = OptionError,
+    cures: Cures | None = None,
 ) -> Choice:
     """The choice that is meant, whatever its case and spacing. `absent` opens the complaint."""
     known = list(choices)
@@ -86,7 +88,19 @@ def find(
         message = f"{quoted(wanted)} could mean {quoted(alike[0])} or {quoted(alike[1])}. Spell it exactly."
     is_whole_value = option is not None and OPTIONS[option].takes == TEXT  # and not one entry of a list or a table
     offered = alike or nearest(wanted, known) or known
-    raise kind(message, column=column, option=option, values=offered if is_whole_value else ())
+    values = cures(offered) if cures else offered if is_whole_value else ()
+    raise kind(message, column=column, option=option, values=values)
+
+
+def in_place_of(wrong: Level, entries: Sequence[Level]) -> Cures:
+    """For an entry of a list: each choice that the list lacks in its place, or if there is none, the other entries."""
+    others = [entry for entry in entries if entry != wrong]
+
+    def cures(offered: Sequence[Level]) -> list[list[Level]]:
+        lacking = [choice for choice in offered if folded(choice) not in map(folded, others)]
+        return [[choice if entry == wrong else entry for entry in entries] for choice in lacking] or [others]
+
+    return cures
 
 
 def find_column(wanted: str, names: Iterable[str], absent: str, option: str | None = None) -> str:
