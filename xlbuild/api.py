@@ -96,9 +96,7 @@ class Fit:
             index = pd.Index(cases.numbers, name="row")
         else:
             cases, index = read_cases(data, open_frame(frame, data.recipe)), frame.index
-        complete = np.ones(len(index), bool)
-        for column in data.case_inputs.required:
-            complete &= ~cases.columns[column.name].blank
+        complete = cases.filled(column.name for column in data.case_inputs.required)
         probabilities = np.full((len(index), len(data.outcome.levels)), np.nan)
         if complete.any():
             cases = cases.taking(complete)

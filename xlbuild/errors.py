@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Self, TypeVar
+from typing import TypeVar
 
 Choice = TypeVar("Choice")
 
@@ -27,11 +27,6 @@ class InputError(ValueError):
         super().__init__(message)
         self.row, self.column, self.option = row, column, option
         self.cures = [{option: value} for value in values] if option else []
-
-    def reworded(self, message: str) -> Self:
-        """The same error, for a caller that knows more about where it arose."""
-        self.args = (message,)
-        return self
 
 
 class FileError(InputError):

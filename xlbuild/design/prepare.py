@@ -118,7 +118,7 @@ def _wanted_rows(request: Request, table: Table) -> tuple[Rows, NDArray[np.bool_
     try:
         kept, note = rows_where(request.where, whole)
     except InputError as error:  # it may name the label of a row that was passed over
-        error.reworded(" ".join([str(error), *table.notes]))
+        error.args = (" ".join([str(error), *table.notes]),)
         raise
     return rows.taking(kept), kept, [note]
 
