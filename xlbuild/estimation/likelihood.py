@@ -102,11 +102,19 @@ class Binary(Likelihood):
     def separation_constraints(self) -> Floats:
         return np.concatenate([self.design[self.outcomes > 0], -self.design[self.outcomes < 1]])
 
-    def expected_information(self, parameters: Floats, diagonal: Callable[[Floats], Floats]) -> Floats:
-        """X'WX, with `diagonal` giving W = f² / (p (1 - p)) from the rows' linear predictors."""
 
+class NonLogit(Binary):
+    """With any link but the logit, the expected information is not the observed. It is reported, as in R and SAS."""
+
+    negligible_move = 1e-5  # it leaves an error of its square, and the information reported has a pass of its own
+
+    @abstractmethod
+    def diagonal(self, index: Floats) -> Floats:
+        """W = f² / (p (1 - p)), from the rows' linear predictors."""
+
+    def reported_information(self, parameters: Floats, observed: Floats) -> Floats:
         def of(rows: slice) -> Floats:
-            return weighted_gram(self.design[rows], self.weights[rows] * diagonal(self.design[rows] @ parameters))
+            return weighted_gram(self.design[rows], self.weights[rows] * self.diagonal(self.design[rows] @ parameters))
 
         return np.asarray(np.sum(self.over_blocks(of), axis=0))
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
@@ -14,11 +15,8 @@ FAR = 700  # stands for the infinite outer cutpoints
 class Ordered(Likelihood):
     """The design has no constant: the cutpoints take its place."""
 
-    @abstractmethod
-    def cdf(self, x: Floats) -> Floats: ...
-
-    @abstractmethod
-    def quantile(self, share: Floats) -> Floats: ...
+    cdf: ClassVar[np.ufunc]
+    quantile: ClassVar[np.ufunc]
 
     @abstractmethod
     def density_and_decay(self, x: Floats) -> tuple[Floats, Floats]:
@@ -86,15 +84,11 @@ class Ordered(Likelihood):
     def _between(self, lower: Floats, upper: Floats) -> Floats:
         """Taken in the lower tail, where F keeps its digits."""
         side = np.where(lower + upper > 0, -1.0, 1.0)
-        return side * (self.cdf(side * upper) - self.cdf(side * lower))
+        return np.asarray(side * (self.cdf(side * upper) - self.cdf(side * lower)))
 
 
 class OrderedLogit(Ordered):
-    def cdf(self, x: Floats) -> Floats:
-        return expit(x)
-
-    def quantile(self, share: Floats) -> Floats:
-        return logit(share)
+    cdf, quantile = expit, logit
 
     def density_and_decay(self, x: Floats) -> tuple[Floats, Floats]:
         odds = np.exp(-np.abs(x))
@@ -103,12 +97,7 @@ class OrderedLogit(Ordered):
 
 class OrderedProbit(Ordered):
     finest_precision = NORMAL_PRECISION
-
-    def cdf(self, x: Floats) -> Floats:
-        return ndtr(x)
-
-    def quantile(self, share: Floats) -> Floats:
-        return ndtri(share)
+    cdf, quantile = ndtr, ndtri
 
     def density_and_decay(self, x: Floats) -> tuple[Floats, Floats]:
         return np.exp(log_density(x)), x

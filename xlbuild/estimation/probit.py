@@ -3,12 +3,11 @@
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from xlbuild.estimation.likelihood import NORMAL_PRECISION, Binary, Derivatives, Floats, log_density, weighted_gram
+from xlbuild.estimation.likelihood import NORMAL_PRECISION, Derivatives, Floats, NonLogit, log_density, weighted_gram
 
 
-class Probit(Binary):
+class Probit(NonLogit):
     finest_precision = NORMAL_PRECISION
-    negligible_move = 1e-5  # it leaves an error of its square, and the information reported has a pass of its own
 
     def derivatives_of(self, rows: slice, parameters: Floats) -> Derivatives:
         """With s = ±z and λ = φ(s) / Φ(s): l = ln Φ(s), score = ±λ x, observed information = λ (λ + s) x x'."""
@@ -27,15 +26,11 @@ class Probit(Binary):
             float(counts @ logs), (weighted * sign) @ design, weighted_gram(design, weighted * (ratio + signed))
         )
 
-    def reported_information(self, parameters: Floats, observed: Floats) -> Floats:
-        """The expected information, as in R and SAS: W = φ² / (p (1 - p))."""
-
-        def diagonal(index: Floats) -> Floats:
-            size = np.minimum(np.abs(index), 30)  # beyond it W rounds to zero
-            tail = ndtr(-size)
-            return np.asarray(np.exp(2 * log_density(size)) / (tail * (1 - tail)))
-
-        return self.expected_information(parameters, diagonal)
+    def diagonal(self, index: Floats) -> Floats:
+        """W = φ² / (p (1 - p))"""
+        size = np.minimum(np.abs(index), 30)  # beyond it W rounds to zero
+        tail = ndtr(-size)
+        return np.asarray(np.exp(2 * log_density(size)) / (tail * (1 - tail)))
 
     def probabilities(self, design: Floats, parameters: Floats) -> Floats:
         return ndtr(np.outer(design @ parameters, [-1, 1]))
