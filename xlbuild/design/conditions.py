@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from xlbuild.design.blanks import needed_columns
 from xlbuild.design.parsing import parse_alone
 from xlbuild.design.rows import Rows
-from xlbuild.design.syntax import Node
+from xlbuild.design.syntax import Node, needed_columns
 from xlbuild.design.translator import Translator
 from xlbuild.design.uses import uses_of
 from xlbuild.errors import OptionError, counted, quoted

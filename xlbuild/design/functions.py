@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from xlbuild.design import arithmetic, bands, learning, levels
+from xlbuild.design import arithmetic, learning, levels
 from xlbuild.design.arithmetic import plain
 from xlbuild.design.factors import Factor
 from xlbuild.design.syntax import Node
@@ -56,7 +56,7 @@ FUNCTIONS = {
     "standardize": Function(learning.scale),
     "poly": Function(factor=learning.poly, options=("degree", "raw")),
     # dig.lab only shortens R's names for the bands, so it is passed over.
-    "cut": Function(factor=bands.cut, options=("breaks", "labels", "include.lowest", "right", "dig.lab")),
+    "cut": Function(factor=levels.cut, options=("breaks", "labels", "include.lowest", "right", "dig.lab")),
     "factor": Function(factor=levels.factor, options=("levels", "labels"), reads=Use.LEVELS),
     "C": Function(factor=levels.factor, options=("contrast", "levels"), reads=Use.LEVELS),
     "relevel": Function(factor=levels.relevel, options=("ref",), reads=Use.LEVELS),

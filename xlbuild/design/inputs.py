@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xlbuild.design.blanks import needed_columns
 from xlbuild.design.rows import Rows, Rule, shown
-from xlbuild.design.syntax import Node
+from xlbuild.design.syntax import Node, needed_columns
 from xlbuild.design.translator import MISSING, Translator
 from xlbuild.errors import listed, quoted
 from xlbuild.formula import Expr, Kind, any_of, ones

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from xlbuild.design.blanks import required_columns
 from xlbuild.design.merges import Merges
 from xlbuild.design.outcome import Outcome
 from xlbuild.design.rows import Rows
-from xlbuild.design.syntax import Node
+from xlbuild.design.syntax import Node, needed_columns
 from xlbuild.design.translator import Translator
-from xlbuild.errors import DataError, counted, listed
+from xlbuild.errors import DataError, FormulaError, counted, listed
 from xlbuild.formula import Floats, Kind
 from xlbuild.reading import Column, spelled
 
@@ -23,7 +22,7 @@ def usable_rows(
     rows: Rows, outcome: Node, factors: Sequence[Node], frequencies: Collection[str], merges: Merges
 ) -> tuple[NDArray[np.bool_], list[str]]:
     """Which rows to keep, and a sentence on the rest if there are any."""
-    required = required_columns(outcome, factors)
+    required = _required_columns(outcome, factors)
     reasons = {f"blank {n}": c.blank for n, c in rows.columns.items() if n in required or n in frequencies}
     reasons |= {f"zero {n}": (c.values.numbers == 0) & ~c.blank for n, c in rows.columns.items() if n in frequencies}
     kept = np.ones(len(rows), bool)
@@ -45,6 +44,21 @@ def usable_rows(
     if not kept.any():
         raise DataError(f"Too few rows: none of {rows.source} can be used. {note}")
     return kept, [note]
+
+
+def _required_columns(outcome: Node, factors: Sequence[Node]) -> set[str]:
+    """The columns that may not be blank. A blank is never a band of the outcome."""
+    nodes = [outcome.arguments[0] if outcome.is_call("cut") else outcome, *factors]
+    required = {name for node in nodes for name in needed_columns(node)}
+    for node in (each for each in factors if each.is_call("is.na")):
+        name = node.arguments[0]
+        if name.value in required:
+            message = (
+                f"{node.text} would be constant, since another term leaves out the rows where {name.text} is blank. "
+                f"To keep them, band it with cut({name.text}, ...) or write addNA({name.text})."
+            )
+            raise FormulaError(message, column=name.label)
+    return required
 
 
 def compare_outcomes(outcome: Outcome, kept: Floats, dropped: Floats, columns: Sequence[Column]) -> list[str]:

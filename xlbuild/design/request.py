@@ -8,11 +8,10 @@ from functools import cached_property
 import pandas as pd
 
 from xlbuild.design.conditions import read_condition
-from xlbuild.design.constants import TRUTHS
 from xlbuild.design.counters import counts_the_rows
 from xlbuild.design.holdout import read_holdout
 from xlbuild.design.parsing import parse
-from xlbuild.design.syntax import Node, column, constant
+from xlbuild.design.syntax import TRUTHS, Node, column, constant
 from xlbuild.design.terms import Term, expand
 from xlbuild.design.uses import uses_of
 from xlbuild.errors import ColumnNotFoundError, FormulaError

@@ -8,14 +8,12 @@ from itertools import islice
 
 import numpy as np
 
-from xlbuild.design.blanks import needed_columns
-from xlbuild.design.constants import constants
 from xlbuild.design.factors import Factor, Levels
 from xlbuild.design.functions import FUNCTIONS, NO_POWER
 from xlbuild.design.merges import Merges, members_of
 from xlbuild.design.naming import find_level
 from xlbuild.design.rows import Rows, Rule
-from xlbuild.design.syntax import EQUALITIES, ORDERINGS, Node, constant
+from xlbuild.design.syntax import EQUALITIES, ORDERINGS, Node, constant, constants, needed_columns
 from xlbuild.errors import DataError, FormulaError, LimitError, quoted
 from xlbuild.formula import Expr, Floats, Kind, Literal, any_of
 from xlbuild.formula.functions import AND, EXACT, IF, IFERROR, ISNUMBER, NOT, OR, ROUND
