@@ -17,7 +17,7 @@ from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from xlbuild.formula import Place, Scalar
-from xlbuild.reading.uncalculated import sheet_parts
+from xlbuild.reading.spreadsheet import sheet_parts
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _STRINGS = "xl/sharedStrings.xml"

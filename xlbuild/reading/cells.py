@@ -67,6 +67,7 @@ class Cells:
     labels: Mapping[str, Labels] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     verify: Callable[[Cells], None] = lambda cells: None  # refuses what is amiss in the rows that turn out to be cases
+    _distinct: dict[int, Distinct] = field(default_factory=dict, init=False)  # a copy with other rows starts afresh
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -76,10 +77,6 @@ class Cells:
             message = f"In {self.name} the header {quoted(name)} is a duplicate. Rename one of the columns."
             raise DataError(message, column=name)
         return self.frame.iloc[:, self.headers.index(name)]
-
-    @cached_property
-    def _distinct(self) -> dict[int, Distinct]:
-        return {}
 
     def distinct(self, position: int) -> Distinct:
         if position not in self._distinct:

@@ -33,9 +33,8 @@ class CellSource(Source):
     sha256: str | None = None
     is_file: bool = True
 
-    @property
-    def names(self) -> list[str]:
-        return [header for header in self.headers if header]
+    def __post_init__(self) -> None:
+        self.names = [header for header in self.headers if header]
 
     def read(self, uses: Uses, outcome: str | None = None) -> Table:
         try:

@@ -1,7 +1,9 @@
 """Tables in .xlsx, .xls and .ods files."""
 
+import posixpath
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from io import BytesIO
@@ -9,6 +11,7 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
 import pandas as pd
+from defusedxml.ElementTree import fromstring
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -21,7 +24,6 @@ from xlbuild.reading.header import ROWS_SEARCHED, find_header, require_real_head
 from xlbuild.reading.merges import Merge, merges_in_ods
 from xlbuild.reading.source import Loader, Uses, shown_mark
 from xlbuild.reading.spelling import find, tidy
-from xlbuild.reading.uncalculated import uncalculated_rows
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import LARGEST
 
@@ -31,6 +33,8 @@ _NEVER_CALCULATED = (
     "holds a formula that was never calculated, so the file has no result for it. "
     "Open the file in Excel and save it, or in LibreOffice press Ctrl+Shift+F9 first."
 )
+
+_FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)>\s*<f\b(?:[^>]*/>|[^>]*>[^<]*</f>)\s*(?:<v>([^<]*)</v>)?')
 
 
 def open_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Recipe) -> tuple[list[str], Loader]:
@@ -59,7 +63,7 @@ def open_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Re
         texts = ([cell if isinstance(cell, str) else "" for cell in row] for row in tops[tab][first:])
         used = [at for at, each in enumerate(names) if each in uses]
         is_xlsx = is_zipfile(BytesIO(data)) and not _is_ods(data)
-        waiting = {at: rows for at, rows in uncalculated_rows(data, tab).items() if at in used} if is_xlsx else {}
+        waiting = {at: rows for at, rows in _uncalculated_rows(data, tab).items() if at in used} if is_xlsx else {}
         return Cells(
             name,
             names,
@@ -75,6 +79,41 @@ def open_spreadsheet(data: bytes, name: str, wanted: Collection[str], recipe: Re
 def _merges(sheet: CalamineSheet) -> list[Merge]:
     corners = sheet.merged_cell_ranges or []
     return [Merge(range(top, bottom + 1), range(left, right + 1)) for (top, left), (bottom, right) in corners]
+
+
+def _uncalculated_rows(data: bytes, tab: str) -> dict[int, list[int]]:
+    """Of formulas in an .xlsx that no spreadsheet has calculated. The library that wrote them stored a 0, or nothing.
+
+    By column, from 0. A column in which some formula has a result was calculated.
+    """
+    with ZipFile(BytesIO(data)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return {}
+        workbook = archive.read("xl/workbook.xml")
+        xml = archive.read(sheet_parts(workbook, archive.read("xl/_rels/workbook.xml.rels"))[tab])
+    # Libraries ask for a calculation on opening, and a spreadsheet drops the request once it has made one.
+    placeholders = (b"", b"0") if re.search(rb'fullCalcOnLoad="(1|true)', workbook) else (b"",)
+    rows: dict[bytes, list[int]] = defaultdict(list)
+    calculated = set()
+    for letters, row, attributes, value in _FORMULA.findall(xml) if b"<f" in xml else ():
+        if value in placeholders and (value or b'"str"' not in attributes):
+            rows[letters].append(int(row))
+        else:
+            calculated.add(letters)
+    return {column_index_from_string(each.decode()) - 1: rows[each] for each in rows.keys() - calculated}
+
+
+def sheet_parts(workbook: bytes, relations: bytes) -> dict[str, str]:
+    """Each sheet's part of the package, from workbook.xml and its relations."""
+    targets = {
+        each.attrib["Id"]: posixpath.join("/xl", each.attrib["Target"]).lstrip("/") for each in fromstring(relations)
+    }
+    return {
+        sheet.attrib["name"]: targets[value]
+        for sheet in fromstring(workbook).iterfind("{*}sheets/{*}sheet")
+        for key, value in sheet.attrib.items()
+        if key.endswith("}id")
+    }
 
 
 def _require_calculated(waiting: Mapping[int, list[int]], cells: Cells) -> None:

@@ -1,7 +1,6 @@
 """A table that was read once and stored as JSON, so that no later change in reading can alter it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import msgspec
 import numpy as np
@@ -31,16 +30,9 @@ class _Table(msgspec.Struct):
     later_levels: dict[str, list[str]]
 
 
-@dataclass
 class StoredSource(Source):
-    table: Table
-
-    def __post_init__(self) -> None:
-        self.name = self.table.name
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.table.columns)
+    def __init__(self, table: Table) -> None:
+        self.table, self.name, self.names = table, table.name, list(table.columns)
 
     def read(self, uses: Mapping[str, Use | Column], outcome: str | None = None) -> Table:
         return self.table

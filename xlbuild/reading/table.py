@@ -101,11 +101,7 @@ class Table:
 
 class Source(ABC):
     name: str
-
-    @property
-    @abstractmethod
-    def names(self) -> list[str]:
-        """Of its columns."""
+    names: list[str]  # of its columns
 
     @abstractmethod
     def read(self, uses: Mapping[str, Use | Column], outcome: str | None = None) -> Table:
