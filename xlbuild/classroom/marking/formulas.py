@@ -5,28 +5,39 @@ so a mistake costs its own step alone. So does a fill that stops short, though l
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from xlbuild import names
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.marking.mistakes import BEYOND_DOUBT, NOT_FILLED, Evidence, diagnose
-from xlbuild.classroom.marking.short_fills import Stop, is_right_as_far_as, stops_of
 from xlbuild.classroom.marking.trial import Trial
 from xlbuild.classroom.marks import NOT_DONE, RIGHT, Verdict
 from xlbuild.classroom.submissions.submission import Reading, Submission
 from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.classroom.worksheet.steps import NEW_CASE, SOLVER
+from xlbuild.classroom.worksheet.steps import NEW_CASE, SOLVER, filled_ranges
 from xlbuild.errors import counted
 from xlbuild.families.lesson import Task
-from xlbuild.formula import Floats, Ref
+from xlbuild.formula import Floats, Place, Ref
 
 # Nine tenths of the cost of calculating. The steps before them are tried without.
 MATRICES = (names.WEIGHT_MATRIX, names.INFORMATION, names.COVARIANCE)
 _INPUTS = (ours.SAMPLE, names.NEW_INPUTS, names.COEFFICIENTS)
 _GIVEN = (names.OUTCOME, names.ROW_WEIGHT, names.WEIGHT_MATRIX, names.INFORMATION)
 _LOST = Verdict("review", "Cells not found", "", "Cells that this task needs were deleted or moved.")
+
+
+class _Stop(NamedTuple):
+    """A fill that stops short: so many cells of a column, or of a lone row, were filled.
+
+    A student who drags several columns at once, or each as far as the last, slips only once.
+    """
+
+    filled: int
+    length: int
 
 
 class FormulaMarker:
@@ -42,7 +53,7 @@ class FormulaMarker:
         first_late = next(n for n, step in enumerate(steps) if step.id in ("weights", "information"))
         self._late = [step for step in steps[first_late:] if step.id != NEW_CASE and step in self._tasks]
         self._verdicts: dict[str, Verdict] = {}
-        self._stops: set[Stop] = set()  # those that a step has paid for
+        self._stops: set[_Stop] = set()  # those that a step has paid for
         self._is_sound = True  # whether all that went before could be put right
 
     def mark(self, without_matrices: Submission, whole: Callable[[], Submission]) -> dict[str, Verdict]:
@@ -78,11 +89,11 @@ class FormulaMarker:
         return [task for task in unsettled if task.id not in self._verdicts]
 
     def _is_excused(self, submission: Submission, task: Task) -> bool:
-        return any(is_right_as_far_as(stop, submission, task, self._trial) for stop in self._stops)
+        return any(_is_right_as_far_as(stop, submission, task, self._trial) for stop in self._stops)
 
     def _charged(self, submission: Submission, task: Task, fault: Verdict) -> Verdict:
         """A wrong step pays for its short fills, and says so, whatever else is wrong with it."""
-        if not (stops := stops_of(submission, task)):
+        if not (stops := _stops_of(submission, task)):
             return fault
         self._stops |= stops.keys()
         stop, cell = next(iter(stops.items()))
@@ -158,3 +169,36 @@ def _untouched(submission: Submission, task: Task) -> Verdict | None:
     if area is None or area.is_guessed or not submission.is_empty(area):
         return None
     return Verdict("wrong", NOT_DONE, str(area.cell(0)), "The cells that are marked, from this one on, are empty.")
+
+
+def _stops_of(submission: Submission, task: Task) -> dict[_Stop, Place]:
+    """Each with its first empty cell. Less than half a fill is no slip, but work left undone."""
+    stops: dict[_Stop, Place] = {}
+    for ref in filled_ranges(task):
+        area, reading = submission.area(ref), submission.read(ref)
+        if area is None or reading is None:
+            continue
+        is_empty = np.array([cell is None for cell in reading.cells])
+        positions = np.arange(len(is_empty)).reshape(reading.numbers.shape)
+        for line in _upright(positions).T:
+            filled = len(line) - int(is_empty[line].sum())
+            if len(line) / 2 <= filled < len(line) and is_empty[line[filled:]].all():
+                stops.setdefault(_Stop(filled, len(line)), area.cell(int(line[filled])))
+    return stops
+
+
+def _is_right_as_far_as(stop: _Stop, submission: Submission, task: Task, trial: Trial) -> bool:
+    """Its own fill stops there too, or it is a sum over just those rows."""
+    if (found := submission.read(task.answer)) is None:
+        return False
+    if task.answer.key in (sums := trial.sums_over(stop.filled, stop.length)):
+        return bool(trial.agreeing(task.answer, found.numbers, sums[task.answer.key].numbers).all())
+    if stop not in _stops_of(submission, task):
+        return False
+    agrees = _upright(trial.agreeing(task.answer, found.numbers, trial.values[task.answer.key].numbers))
+    is_square = agrees.shape[1] == stop.length  # W has a column for each row
+    return bool(agrees[: stop.filled, : stop.filled if is_square else None].all())
+
+
+def _upright(cells: NDArray[Any]) -> NDArray[Any]:
+    return cells.T if len(cells) == 1 else cells

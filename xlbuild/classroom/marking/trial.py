@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlbuild import names
+from xlbuild.checking.stored import is_within
 from xlbuild.classroom import names as ours
 from xlbuild.classroom.samples.chance import uniform
 from xlbuild.classroom.submissions.submission import Layout
-from xlbuild.classroom.worksheet import Worksheet
-from xlbuild.classroom.worksheet.agreement import tolerance
+from xlbuild.classroom.worksheet import Worksheet, tolerance
 from xlbuild.classroom.worksheet.steps import SUMS
 from xlbuild.estimation.newton import inverse, standardised
 from xlbuild.families.model import Model
@@ -101,6 +101,6 @@ class Trial:
     def _cell(self, sheet: str, row: int, column: int) -> Scalar:
         for block in self._book.sheets[sheet].blocks:
             place = block.place
-            if place.row <= row <= place.last_row and place.column <= column <= place.last_column:
+            if is_within((row, column), place):
                 return self.values[block.key][row - place.row, column - place.column].item()
         return None

@@ -12,17 +12,19 @@ from xlbuild.classroom.manifest import Student
 from xlbuild.classroom.samples.population import Population, Sample
 from xlbuild.classroom.samples.single_file import DRAW, POOL, Pool
 from xlbuild.classroom.worksheet import guide, task_list, workings
-from xlbuild.classroom.worksheet.agreement import disagreement
 from xlbuild.classroom.worksheet.blanks import Blanks
 from xlbuild.classroom.worksheet.given import Given
 from xlbuild.classroom.worksheet.questions import questions_of, true_figures
 from xlbuild.classroom.worksheet.steps import SOLVER, chosen_points, steps_of
 from xlbuild.errors import EstimationError, OptionError, quoted
+from xlbuild.families.model import Model
 from xlbuild.families.variant import Variant
 from xlbuild.formula import Floats, Values
 from xlbuild.xlsx import Book, Content
 
 EXAMPLE_ID = "EXAMPLE"
+
+CLOSE = 1e-6  # relative. Formulas that are equal in algebra differ by far less, and any mistake by far more
 
 
 class Worksheet:
@@ -96,7 +98,7 @@ class Worksheet:
             ours.TITLE.key: f"ANSWER KEY: {model.title}",
         }
         book = self._key.with_values(self._own(student, sample) | answers | solution)
-        if fault := disagreement(book, model, case):
+        if fault := _disagreement(book, model, case):
             raise EstimationError(
                 f"In the key{f' for {quoted(student.id)}' if student.id else ''}, {fault}. So no worksheet was "
                 "written. Look for extreme outliers, or simplify the model; failing that, it is a fault in xlbuild."
@@ -116,3 +118,26 @@ class Worksheet:
     def solved_at(self, sample: Sample, coefficients: Floats) -> Book:
         contents: dict[str, Content] = {**self.given.values(sample), names.COEFFICIENTS.key: coefficients}
         return self._solved.with_values(contents)
+
+
+def tolerance(model: Model) -> float:
+    return max(CLOSE, 100 * model.estimate.precision)
+
+
+def _disagreement(key: Book, model: Model, case_design: Floats) -> str | None:
+    """The first figure on which a key and Python's fit differ, in words. A wrong worksheet is never handed out."""
+    estimate, probability = model.estimate, true_figures(model, case_design)[names.NEW_PROBABILITY.key]
+    figures = {
+        "log-likelihood": (names.LOG_LIKELIHOOD, np.array([estimate.log_likelihood]), 0.0),
+        "standard error": (names.STD_ERRORS, estimate.std_errors, 0.0),
+        "new case's probability": (names.NEW_PROBABILITY, probability, 1e-3),  # a tiny one is a difference of others
+    }
+    values = key.calculate(ref.key for ref, _, _ in figures.values())
+    for name, (ref, expected, floor) in figures.items():
+        found = values[ref.key].numbers_or(np.nan).ravel()
+        agrees = np.abs(found - expected) <= tolerance(model) * (np.abs(expected) + floor)
+        if not agrees.all():
+            at = int(agrees.argmin())
+            shown = f"{found[at]:.8g}" if np.isfinite(found[at]) else "no number"
+            return f"the {name} in {key.address(ref[0, at])} is {shown}, where Python's fit gives {expected[at]:.8g}"
+    return None
