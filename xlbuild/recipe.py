@@ -4,10 +4,9 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 import tomli_w
@@ -27,8 +26,7 @@ Topic = Enum("Topic", ["MODEL", "WORDING", "WORKSHEET", "READING", "OTHER"])
 MODEL, WORDING, WORKSHEET, READING, OTHER = Topic
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     topic: Topic
     help: str
     metavar: str | None = None  # a switch has none, and neither has a key with no flag
@@ -213,6 +211,8 @@ def make_recipe(options: Mapping[str, Any], where: str = "The options") -> Recip
     if "formula" not in given:
         message = f'{where}: there is no formula. Add one at the top, such as formula = "default ~ age".'
         raise OptionError(message, option="formula")
+    if isinstance(given.get("reference"), dict):  # its entries are laid over a recipe's, so each can be taken away
+        given["reference"] = {column: level for column, level in given["reference"].items() if level is not ...}
     try:
         return msgspec.convert(msgspec.to_builtins(given, enc_hook=_plain), Recipe, strict=False)
     except (msgspec.ValidationError, TypeError) as error:
