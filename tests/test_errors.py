@@ -169,6 +169,13 @@ def test_a_cure_of_one_level_in_an_order_keeps_the_others(order):
     xlbuild.fit(graded(), "grade ~ age", model="ordered-logit", **error.cures[0])
 
 
+@pytest.mark.parametrize("sheets", ["Describe,Margns", ["Describe", "Margns"]])
+def test_a_cure_of_one_sheet_keeps_the_others(sheets):
+    error = refusal(xlbuild.fit, "loans.csv", FORMULA, sheets=sheets)
+    assert error.cures == [{"sheets": ["Describe", "Margins"]}]
+    xlbuild.fit("loans.csv", FORMULA, **error.cures[0])
+
+
 def test_force_answers_a_file_in_the_way():
     Path("mine.xlsx").write_text("mine")
     error = refusal(xlbuild.build, "loans.csv", FORMULA, output="mine.xlsx")

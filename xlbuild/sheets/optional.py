@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from xlbuild.errors import OptionError, listed
 from xlbuild.families import family_named
-from xlbuild.reading import find, folded
+from xlbuild.reading import find, folded, in_place_of
 from xlbuild.recipe import Recipe
 
 PER_ROW = ("Margins", "Validation", "Residuals")
@@ -22,8 +22,8 @@ def chosen_sheets(recipe: Recipe) -> set[str]:
     if recipe.sheets is None:
         return set(DEFAULT)
     words = recipe.sheets.split(",") if isinstance(recipe.sheets, str) else recipe.sheets
-    known = [*OPTIONAL, "all", "none", *ALWAYS]
-    chosen = {find(word, known, "--sheets: there is no sheet", "sheets") for word in words if folded(word)}
+    known, absent = [*OPTIONAL, "all", "none", *ALWAYS], "--sheets: there is no sheet"
+    chosen = {find(word, known, absent, "sheets", cures=in_place_of(word, words)) for word in words if folded(word)}
     if "Scorecard" in chosen - available_sheets(recipe):
         raise OptionError(
             f"A Scorecard rescales log-odds, so it needs --model logit, not {recipe.model}.", option="sheets"
