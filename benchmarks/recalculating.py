@@ -3,11 +3,14 @@
 import json
 import shutil
 import subprocess
+import timeit
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
+import ironcalc
+import pandas as pd
 from timing import ROOT, XLBUILD, Cost, in_turns, report, run, simulated
 
 import xlbuild
@@ -30,11 +33,15 @@ class Waits(NamedTuple):
     trial: Cost  # of Solver's
 
 
-def _timed(path: Path, edit: tuple[str, str] = ("Data", "B12"), first: Sequence[list[object]] = ()) -> Waits:
-    steps = [["time_opening"], *first, ["time_edits", *edit], ["time_edits", "Model", "C2"]]
+def _driven(path: Path, steps: list[list[object]]) -> tuple[Cost, list[Any]]:
     job = json.dumps({"file": str(path.absolute()), "steps": steps})
     whole, printed = run("/usr/bin/python3", ROOT / "scripts" / "drive_libreoffice.py", given=job)
-    opening, *seconds = json.loads(printed)
+    return whole, json.loads(printed)
+
+
+def _timed(path: Path, edit: tuple[str, str] = ("Data", "B12"), first: Sequence[list[object]] = ()) -> Waits:
+    steps = [["time_opening"], *first, ["time_edits", *edit], ["time_edits", "Model", "C2"]]
+    whole, (opening, *seconds) = _driven(path, steps)
     return Waits(opening, *(Cost(each, whole.megabytes) for each in seconds))
 
 
@@ -97,9 +104,37 @@ def _cells_in(path: Path) -> int:
 
 
 def blank() -> None:
-    frame = simulated(2_000, 12)
+    """All 30 terms, beside a built workbook of the same model, and then on a tenth of the rows."""
     xlbuild.save_blank(path := Path("blank.xlsx"))
-    table = frame[["y", *frame.columns[:12]]]
-    ours = _timed(path, ("Paste", "C12"), [["paste", [list(table), *table.to_numpy().tolist()]]])
-    theirs, note = _timed(_built("logit", 2_000, 12)), f"{path.stat().st_size / 1e6:.1f} MB empty"
-    report("One edit: the blank workbook, full", ours.edit, "a built one", theirs.edit, note=note)
+    frame = simulated(2_000, 15, 2, 5)
+    table = frame[["y", *frame.columns.drop("y")]]
+    xlbuild.fit(table, "y ~ .").save(built := Path("built.xlsx"))
+    note = f"{path.stat().st_size / 1e6:.1f} MB empty"
+    for engine, timed in [("LibreOffice", _in_libreoffice), ("ironcalc", _in_ironcalc)]:
+        theirs, full, short = timed(built, None), timed(path, table), timed(path, table[:200])
+        report(f"Recalculate in {engine}: the blank workbook, full", full, "a built one", theirs, 1 / 2, note)
+        report(f"Recalculate in {engine}: 200 rows in it", short, "2,000 rows", full, 3)
+    edit = _timed(path, ("Paste", "C12"), [_pasting(table)]).edit
+    report("One edit: the blank workbook, full", edit, "a built one", _timed(built).edit)
+
+
+def _pasting(table: pd.DataFrame) -> list[object]:
+    return ["paste", [list(table), *table.to_numpy().tolist()]]
+
+
+def _in_libreoffice(path: Path, table: pd.DataFrame | None) -> Cost:
+    first = [] if table is None else [_pasting(table)]
+    whole, (found, seconds) = _driven(path, [*first, ["read", "Status"], ["time_recalculation"]])
+    assert found["Status"].startswith("OK"), found
+    return Cost(seconds, whole.megabytes)
+
+
+def _in_ironcalc(path: Path, table: pd.DataFrame | None) -> Cost:
+    model = ironcalc.load_from_xlsx(str(path))
+    rows = [] if table is None else [list(table), *table.to_numpy().tolist()]
+    for row, cells in enumerate(rows, start=9):
+        for column, cell in enumerate(cells, start=2):
+            model.set_user_input(0, row, column, str(cell))
+    seconds = min(timeit.repeat(model.evaluate, number=1, repeat=3))
+    assert model.get_cell_value(0, STATUS_ROW, 1).startswith("OK")
+    return Cost(seconds, 0)

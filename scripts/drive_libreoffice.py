@@ -142,6 +142,12 @@ class User:
     def cut(self, address, to):
         self.sheet.moveRange(self.cells(to).CellAddress, self.cells(address).RangeAddress)
 
+    def plotted(self, sheet):
+        """The heights of each chart's first series, as the chart holds them."""
+        diagrams = (chart.EmbeddedObject.getFirstDiagram() for chart in self.book.Sheets.getByName(sheet).Charts)
+        firsts = (each.getCoordinateSystems()[0].getChartTypes()[0].getDataSeries()[0] for each in diagrams)
+        self.found.append([series.getDataSequences()[0].Values.getData() for series in firsts])
+
     def print_to(self, file):
         self.book.storeToURL(Path(file).as_uri(), [PropertyValue(Name="FilterName", Value="calc_pdf_Export")])
 

@@ -1,8 +1,9 @@
 """Write output/, and the manual's tables of options and its pictures, again.
 
-The pictures need LibreOffice and poppler's pdftoppm and pdftotext. With --tables, it writes the tables alone.
+The pictures need LibreOffice, python3-uno and poppler. With --tables, it writes the tables alone.
 """
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 
 import xlbuild
 from xlbuild import examples
@@ -70,12 +72,31 @@ def crop(pdf: Path, page: int, width: int, height: int, name: str) -> None:
     subprocess.run(["pdftoppm", "-png", "-singlefile", *options, pdf, PICTURES / name], check=True)
 
 
+def page_of(pdf: Path, title: str) -> int:
+    pages = subprocess.run(["pdftotext", pdf, "-"], capture_output=True, text=True, check=True).stdout.split("\f")
+    return next(number for number, text in enumerate(pages, start=1) if text.startswith(title) and "OK:" in text)
+
+
+def pasted_pictures(scratch: Path) -> None:
+    """The steps of docs/blank.md."""
+    loans = pd.read_csv(ROOT / "templates" / "credit-scoring" / "credit_data.csv", nrows=2000)
+    choices = {"B7": "bad", "C6": "owner", "F4": "skip"}
+    steps = [["paste", [list(loans), *loans.to_numpy().tolist()]]]
+    for address, entry in choices.items():
+        steps += [["look", "A1:A9"], ["enter", address, entry]]  # as the screen does, which keeps the charts in step
+    steps += [["look", "A1:A9"], ["print_to", str(pdf := scratch / "pasted.pdf")]]
+    job = json.dumps({"file": str(shutil.copy(OUTPUT / "paste-your-data.xlsx", scratch)), "steps": steps})
+    driver = ["/usr/bin/python3", ROOT / "scripts" / "drive_libreoffice.py"]
+    subprocess.run(driver, input=job, text=True, capture_output=True, check=True)
+    crop(pdf, 1, 1145, 278, "paste")
+    crop(pdf, page_of(pdf, "Logit of"), 1525, 990, "paste-summary")
+    crop(pdf, page_of(pdf, "The table for a paper"), 1145, 700, "paste-table")
+
+
 def pictures(workbook: Path, scratch: Path) -> None:
     pdf = convert_in_libreoffice(workbook, scratch, "pdf")
-    pages = subprocess.run(["pdftotext", pdf, "-"], capture_output=True, text=True, check=True).stdout.split("\f")
     for name, (title, height) in TOPS.items():
-        page = next(number for number, text in enumerate(pages, start=1) if text.startswith(title) and "OK:" in text)
-        crop(pdf, page, 1145, height, name)
+        crop(pdf, page_of(pdf, title), 1145, height, name)
     crop(pdf, 1, 1525, 935, "summary")
     # The Model sheet is shown with its row and column headings, which the text refers to.
     book = openpyxl.load_workbook(workbook, data_only=True)
@@ -94,3 +115,4 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             workbooks(Path(folder))
             pictures(OUTPUT / "credit-scoring.xlsx", Path(folder))
+            pasted_pictures(Path(folder))

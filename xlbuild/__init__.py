@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from xlbuild.api import Fit, build, check, fit, grade, make_class, save_blank
 
 __all__ = ["Fit", "InputError", "__version__", "build", "check", "fit", "grade", "make_class", "save_blank"]
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -119,7 +119,7 @@ TO_READ, TO_CHANGE, WORKING = "2F6DB5", "E0B23C", "9AA5B1"  # the colours of tab
 WARNING = Highlight("9C2A00", "FDE7DC")
 EMPHASIS = Highlight(NAVY, "CFE0F5")
 HIDDEN = Highlight(WHITE, WHITE, WHITE)
-SCIENTIFIC = Highlight(number_format="0.00E+00")
+SCIENTIFIC, MORE_DECIMALS = Highlight(number_format="0.00E+00"), Highlight(number_format="0.0000000")
 ALL_WELL = Highlight(STATUS.colour, STATUS.fill)
 TO_TYPE, HEADER_TO_TYPE = Highlight(BLUE, CREAM, SAND), Highlight(BLUE, "F5E7B8", SAND)
 BAND = Highlight(INK, MIST)

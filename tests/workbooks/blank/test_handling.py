@@ -75,6 +75,16 @@ def test_no_cell_is_left_stale_in_libreoffice(small):
     assert book["Status"].endswith("is fitted to 84 rows. Rows held out: 36.")
 
 
+def test_charts_follow_in_libreoffice(small):
+    frame = table().assign(default=table().default.map({0: "good", 1: "bad"}))
+    in_sight = ["look", "A1:A9"]  # as the screen does
+    *_, (forest, roc) = in_running_libreoffice(
+        small["logit"], [pasting(frame), in_sight, ["enter", "B7", "bad"], in_sight, ["plotted", "Summary"]]
+    )
+    assert sum(height > 0 for height in forest) == 3
+    assert (roc[0], roc[-1]) == (0, 1)
+
+
 def test_a_short_table_and_one_that_grows_past_it(small):
     frame = loans(130)[["default", "age"]]
     book = Live(small["logit"])

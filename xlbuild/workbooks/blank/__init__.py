@@ -4,7 +4,7 @@ from functools import partial
 
 from xlbuild.families.model import TRIALS
 from xlbuild.formula import Ref
-from xlbuild.formula.functions import ABS, AND, ISNUMBER
+from xlbuild.formula.functions import ABS, AND, IF, ISNUMBER, OR
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.layout.frame import colour_tabs
 from xlbuild.sheets import audit, curve, findings, margins, newton, ranks, weights
@@ -28,7 +28,7 @@ from xlbuild.workbooks.blank import (
 from xlbuild.workbooks.blank.room import Room
 from xlbuild.workbooks.blank.short_tables import shortened
 from xlbuild.workbooks.blank.template import template, with_holdout
-from xlbuild.xlsx import ESTIMATE, FITTING, Block, Book, Sheet, styles
+from xlbuild.xlsx import ESTIMATE, FITTING, RATIO, Block, Book, Sheet, styles
 
 _TO_READ = [summary.NAME, table.NAME, results.NAME, effects.NAME, results.TESTS, validation.NAME, guide.NAME]
 _TO_CHANGE = [paste.NAME, predict.NAME, validation.HOLDOUT]
@@ -36,6 +36,7 @@ _FIRST = [paste.NAME, summary.NAME, sample.NAME, *_TO_READ[1:], *_TO_CHANGE[1:]]
 _WORKING = [columns.NAME, terms.NAME, data.NAME, model_sheet.NAME, weights.NAME, results.COVARIANCE, newton.NAME]
 _WORKING += [status.NAME, audit.NAME, findings.NAME, margins.NAME, curve.NAME, ranks.NAME]
 _ALWAYS_SHOWN = (paste.NAME, data.NAME, columns.NAME, terms.NAME, findings.NAME, newton.NAME, TRIALS, guide.NAME)
+_LONGEST_REPORT = 120  # rows. Longer columns are working
 
 
 def describe_blank(family: str, room: Room) -> Book:
@@ -67,13 +68,19 @@ def describe_blank(family: str, room: Room) -> Book:
 
 
 def _placed(sheet: Sheet, room: Room, block: Block) -> Block:
-    if (
-        block.style.number_format in (DECIMAL, ESTIMATE, FITTING) and block.place.rows < 120
-    ):  # nobody knows the units yet
-        cell = Ref(block.key).each
-        sheet.highlight(cell, AND(ISNUMBER(cell), cell.ne(0), ABS(cell) < 0.001), styles.SCIENTIFIC)
+    _show_digits(sheet, block)
     if sheet.name != data.NAME:  # it comes before the columns of Model that it reads
         block = shortened(block, sheet.book, room)
     if sheet.name == validation.HOLDOUT:
         return status.withheld(block, until=AND(names.READY, names.HOLDOUT_SHARE > 0))
     return block if sheet.name in _ALWAYS_SHOWN else status.withheld(block)
+
+
+def _show_digits(sheet: Sheet, block: Block) -> None:
+    """Nobody knows the units yet, so a figure near 0, or an odds ratio near 1, gets its digits by a highlight."""
+    if block.style.number_format not in (DECIMAL, ESTIMATE, FITTING, RATIO) or block.place.rows > _LONGEST_REPORT:
+        return
+    cell = Ref(block.key).each
+    sheet.highlight(cell, AND(ISNUMBER(cell), cell.ne(0), ABS(cell) < 1e-5), styles.SCIENTIFIC)
+    is_near = OR(ABS(cell) < 0.001, ABS(cell - 1) < 0.001) if block.style.number_format == RATIO else ABS(cell) < 0.001
+    sheet.highlight(cell, IF(ISNUMBER(cell), AND(cell.ne(0), is_near), False), styles.MORE_DECIMALS)

@@ -9,7 +9,7 @@ from xlbuild.formula.functions import AND, IF, INDEX, MAX, OR, SUMPRODUCT
 from xlbuild.layout import Form, heading, show_status
 from xlbuild.sheets import switches, table
 from xlbuild.workbooks.blank import terms
-from xlbuild.xlsx import ESTIMATE, Sheet, styles
+from xlbuild.xlsx import ESTIMATE, RATIO, Sheet, styles
 
 NAME = table.NAME
 
@@ -37,11 +37,9 @@ def describe(sheet: Sheet, model: Model, working: Form) -> None:
         (estimate, _FIGURE.showing(ESTIMATE)),
         (IF(is_on, table.stars_for(figure(names.P_VALUES, is_across=True)), ""), _TEXT),
         (IF(is_on, figure(names.STD_ERRORS, is_across=True), ""), _FIGURE.showing(ESTIMATE)),
-        *(
-            (IF(is_on, figure(each), ""), _FIGURE.showing(ESTIMATE))
-            for each in (ratios if model.has_odds_ratios else (names.LOWER_LIMITS, names.UPPER_LIMITS))
-        ),
     ]
+    rest, form = (ratios, RATIO) if model.has_odds_ratios else ((names.LOWER_LIMITS, names.UPPER_LIMITS), ESTIMATE)
+    columns += [(IF(is_on, figure(each), ""), _FIGURE.showing(form)) for each in rest]
     blocks = [sheet.put(table.FIRST_ROW, column, *each, (rows, 1)) for column, each in enumerate(columns, start=1)]
     label, last = blocks[0].each, table.STATISTICS[-1][0]
     for name, _, number_format in table.STATISTICS:
