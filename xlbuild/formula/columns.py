@@ -14,6 +14,8 @@ def over_columns(expr: Expr) -> Expr:
     function, arguments = expr.function, [over_columns(argument) for argument in expr.arguments]
     if function is INDEX and isinstance(expr.arguments[0], Ref) and expr.arguments[0].moves_down:
         return INDEX_COLUMN(arguments[0], 0, arguments[2])
+    if function is IF and [getattr(each, "value", None) for each in arguments[1:]] == [1, 0]:
+        return arguments[0] * 1  # which is quicker
     if function is AND:
         return multiplied(arguments) > 0
     if function is OR:

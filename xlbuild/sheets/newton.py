@@ -199,7 +199,8 @@ def _cells(
         action = IF(AND(names.DATA_CHANGED, NOT(AND(ISNUMBER(row.move), row.move < NEAR))), RESTART, STEP)
     if before:
         coefficients = IFERROR(before.coefficients.each + before.share * before.step.each, before.coefficients.each)
-        log_likelihood = IF(before.action.eq(DONE), before.log_likelihood, log_likelihood)
+        # So small a step changes it by less than its rounding.
+        log_likelihood = IF(before.move < _TOLERANCE, before.log_likelihood, log_likelihood)
         best = IF(row.action.eq(HALVE), before.best, row.log_likelihood)
         no_worse = AND(ISNUMBER(row.log_likelihood), row.log_likelihood >= before.best * (1 + _ROUNDING))
         action = first_of(

@@ -28,6 +28,7 @@ class Summary:
     column: Ref
     has_blanks: bool = False  # in rows of the fit. Comparing with text is slow, so it is done only then
     part: Ref = ROW_WEIGHT  # the weights of the fit, or of the holdout
+    is_sifted: bool = False  # other rows are empty already
 
     @staticmethod
     def of(column: Column, model: Model) -> "Summary":
@@ -62,7 +63,7 @@ class Summary:
     def quantiles(self, shares: Sequence[float], name: str, model: Model, book: Book) -> list[Expr]:
         """With weights or trials, those of the same data in single rows."""
         if not model.data.frequencies:
-            return [PERCENTILE(self.only(self.column), share) for share in shares]
+            return [PERCENTILE(self.column if self.is_sifted else self.only(self.column), share) for share in shares]
         sheet, count = book.sheets[QUANTILES], len(shares)
         if not sheet.blocks:
             heading(

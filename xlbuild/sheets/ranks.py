@@ -68,7 +68,7 @@ def add_scores(grid: Grid, model: Model) -> None:
 def add_edges(grid: Grid, model: Model, part: str = "In the fit") -> Ref:
     """The deciles of one part, as the edges of groups that are closed on the right, with the outer ones open."""
     shares = [group / GROUPS for group in range(GROUPS + 1)]
-    summary = Summary(SCORE, part=samples(model)[part])
+    summary = Summary(SCORE, part=samples(model)[part], is_sifted=len(samples(model)) == 1)
     inner = summary.quantiles(shares[1:-1], f"The deciles of the index, {part.lower()}", model, grid.sheet.book)
     grid.add("Share", shares, styles.COUNTER.showing("0%"))
     cuts = grid.figures("Decile", [summary.lowest, *inner, summary.highest], DECIMAL)

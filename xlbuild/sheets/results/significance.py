@@ -22,6 +22,7 @@ GLOBAL_P_VALUES = Ref("p-values of the global tests")
 _NUMBER, _TERM_NUMBER = Ref("coefficient's number"), Ref("coefficient's predictor")
 _INVERSE, _ESTIMATES, _Z = Ref("inverse correlations"), Ref("estimates' correlations"), Ref("z for the tests")
 MEANS, SPREADS, CORRELATIONS = Ref("terms' means"), Ref("terms' spreads"), Ref("terms' correlations")
+PRODUCTS, SQUARES = Ref("terms' sums of products"), Ref("terms' sums of squares")
 _TRENDS = Ref("trends")
 
 
@@ -149,23 +150,28 @@ def add_working(form: Form, model: Model) -> None:
         x = x - line("Mean", weighted_sums(ROW_WEIGHT, x) / OBSERVATIONS, MEANS, style=styles.FORMULA.showing(FITTING))
     spread = line(
         "Root sum of squares",
-        switches.nonzero(SQRT(weighted_sums(ROW_WEIGHT, x**2)), model, slopes),
+        switches.nonzero(SQRT(TRANSPOSE(SQUARES)), model, slopes),
         SPREADS,
         style=styles.FORMULA.showing(FITTING),
     )
     trends = [line(label, weighted_sums(ROW_WEIGHT * y, x) / spread / scale) for label, y, scale in model.trends()]
     sheet.span(trends, _TRENDS)
 
-    def square(title: str, terms: list[Text], formula: Expr, name: Ref) -> Ref:
+    def square(title: str, terms: list[Text], formula: Expr, name: Ref, style: styles.Style = number) -> Grid:
         form.row += 1
         grid = form.grid(len(terms))
         grid.count("No.")
         grid.labels(title, terms)
-        grid.add(terms, or_unavailable(formula), number, name, columns=len(terms))
-        return grid.headed[-1][0]
+        grid.add(terms, or_unavailable(formula), style, name, columns=len(terms))
+        return grid
 
-    products = MMULT(TRANSPOSE(x), x * ROW_WEIGHT) / spread / TRANSPOSE(spread)
-    square("Correlations", labels, switches.invertible(products, model, slopes), CORRELATIONS)
+    scientific = styles.FORMULA.showing("0.000E+00")
+    grid = square("Sums of products", labels, MMULT(TRANSPOSE(x), x * ROW_WEIGHT), PRODUCTS, scientific)
+    position = grid.headed[0][1].each
+    grid.add("The diagonal", INDEX(PRODUCTS, position, position), scientific, SQUARES)
+    square(
+        "Correlations", labels, switches.invertible(PRODUCTS / spread / TRANSPOSE(spread), model, slopes), CORRELATIONS
+    )
     square("Their inverse", labels, MINVERSE(CORRELATIONS), _INVERSE)
     errors, terms = switches.divisors(model), model.labels(model.estimate.labels)
     headers = square(
@@ -173,7 +179,7 @@ def add_working(form: Form, model: Model) -> None:
         terms,
         switches.invertible(names.COVARIANCE / errors / transposed(errors), model),
         _ESTIMATES,
-    )
+    ).headed[-1][0]
     across = (1, len(terms))
     z = line("z", names.COEFFICIENTS / errors, _Z)
     if sheet.book.hides_unused:

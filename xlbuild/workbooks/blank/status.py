@@ -45,6 +45,7 @@ _DECIDES = Role.PREREQUISITE
 _PREREQUISITES = (
     *(names.OUTCOME, names.DESIGN, IN_USE, SWITCHED_OFF, names.OBSERVATIONS, names.PARAMETERS, names.OUTCOME_COUNTS),
     *(significance.MEANS, significance.SPREADS, significance.CORRELATIONS),
+    *(significance.PRODUCTS, significance.SQUARES),
 )
 
 
