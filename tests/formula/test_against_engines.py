@@ -130,6 +130,8 @@ def every_function(b):
         (f.INDEX(b.words, 2, 1), ONE),
         (f.SUMPRODUCT(f.INDEX_COLUMN(b.matrix, 0, b.counter.each) * 2), DOWN),
         (f.COLUMN(b.matrix[0, 1]), ONE),
+        (f.CLEAN(b.words.each), DOWN),
+        (f.SUMPRODUCT(ones(f.SUBSTITUTE(f.UPPER(b.words), "E", "").eq(f.UPPER(b.words)))), ONE),
         (f.RIGHT(b.words.each, 2), DOWN),
         (f.MATCH(1, (b.column < 0) * 1, 0), ONE),
         (f.MATCH(f.MAX(b.matrix.each_row), b.matrix.each_row, 0), DOWN),

@@ -48,7 +48,7 @@ def draw(chart: Chart, stored: "StoredValues", widths: Mapping[int, float], heig
     if chart.x.is_log:
         drawn_at = [x for series in chart.series for x in stored.cells(series.x) if isinstance(x, float)]
         span = max(drawn_at) / min(drawn_at)
-        span = 2 if span == 1 else span  # nothing is drawn yet
+        span = math.inf if span == 1 else span  # nothing is drawn yet, so anything may be
         base = next((base for least, base in _LOG_BASES if span > least), None)
         figure.x_axis.scaling.logBase = figure.x_axis.majorUnit = base
     if has_bars:

@@ -86,6 +86,9 @@ def test_predict(small, frame):
     expected = xlbuild.fit(frame, "default ~ .").predict(typed.replace("YES ", "yes"))
     assert book["NewProbability"][:7] == pytest.approx([*expected, "", "", "", ""])
 
+    book.type(above(frame, married="skip"))  # a value is left with no header
+    assert [bool(each) for each in book["NewProbability"][:3]] == [True, False, False]
+
     menus = openpyxl.load_workbook(small["logit"])["Predict"].data_validations.dataValidation
     (menu,) = (each for each in menus if (inputs.row, inputs.column + 3) in next(iter(each.sqref)).cells)
     assert book[menu.formula1] == ["East", "North", "West", *[""] * 9]

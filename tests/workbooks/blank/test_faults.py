@@ -34,6 +34,25 @@ FAULTS = {
     "Column C has no header": lambda: changed() | {(9, 3): None},
     "Column F has no values": lambda: changed() | {(4, 6): "number"},
     '"Result" above column C is not a role': lambda: changed() | {(4, 3): "Result"},
+    '"pay" (column F) holds numbers stored as text, first in row 10': lambda: changed(
+        pay=table().income.map("${:,.0f}".format)
+    ),
+    '"rate" (column F) holds numbers stored as text': lambda: changed(rate=["5%", "10%", "12.5 %"] * 40),
+    '"size" (column F) holds numbers stored as text': lambda: changed(size=table().income.map("{:.2e}".format)),
+    '"dose" (column F) holds "<5" among numbers': lambda: changed(
+        dose=["<5", "n/a", "refused", "DK"] * 5 + [*range(100)]
+    ),
+    'Row 131 looks like a row of totals or means: "name" (column F) says "Median"': lambda: (
+        changed(name=[f"case {row}" for row in range(120)])
+        | {(131, 2): 1, (131, 3): 40, (131, 4): 9, (131, 5): "no", (131, 6): "Median"}
+    ),
+    '"owner" (column E) says "Total"': lambda: changed() | {(130, 5): "Total"},
+    "Column C has no header in row 9. Paste with the headers, and no title": lambda: (
+        cells_of(table(), top=11) | {(9, 2): "My survey"}
+    ),
+    '"default" (column B) holds "NA" in row 10': lambda: changed() | {(10, 2): "NA"},
+    "a later row repeats the headers": lambda: changed() | {(60, 2): "default"},
+    "has several events": lambda: changed() | {(7, 2): 1, (7, 3): 0},
     "Several columns have the role outcome": lambda: changed() | {(4, 2): "outcome", (4, 5): "outcome"},
     'No column is the outcome. Choose the role outcome above one of these: "owner".': lambda: (
         changed() | {(4, 2): "skip"}
@@ -71,7 +90,7 @@ FAULTS = {
     "only one value in the rows that have no blank": lambda: changed(age=table().age.where(table().default == 1)),
     "Too few rows": lambda: cells_of(table().assign(owner=["no", "yes"] * 60, default=[0, 0, 1, 1] * 30)[:4]),
     '"same" is constant': lambda: changed(same=0.1) | {(4, 6): "number"},
-    '"word" (column F) is constant in the rows that have no blank': lambda: (
+    '"word" (column F) is constant in the 119 rows that have no blank': lambda: (
         changed(word="always") | {(10, 6): "once", (10, 3): None}
     ),
     '"sum" is collinear': lambda: changed(sum=table().age + table().income / 7),

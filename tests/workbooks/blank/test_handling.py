@@ -72,7 +72,7 @@ def test_no_cell_is_left_stale_in_libreoffice(small):
     steps = [pasting(table()), ["enter", "C4", "skip"], ["type", "HoldoutShare", 0, 0.3], ["stale"], READ]
     stale, book = in_running_libreoffice(small["logit"], steps)
     assert stale == []
-    assert book["Status"].endswith("is fitted to 84 rows. Rows held out: 36.")
+    assert book["Status"].endswith("is fitted to 84 rows. Rows held out: 36. Columns skipped: 1.")
 
 
 def test_charts_follow_in_libreoffice(small):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from pasting import (
+from pasting import (, driven, pasting
     EVENT,
     REFERENCE_ROW,
     Live,
@@ -59,10 +59,16 @@ KEPT = {
     "PAID": RANDOM.integers(5, size=120),
     "valid id": RANDOM.integers(2, size=120),
     "phone number": RANDOM.integers(4, size=120),
+    "Body mass index": RANDOM.normal(25, 3, 120).round(1),
+    "Party ID": RANDOM.choice(["Dem", "Ind", "Rep"], 120),
+    "hadCOVID": RANDOM.integers(3, size=120),
+    "sign": RANDOM.permutation([1] * 61 + [-1] * 59),  # 1 is half of the sum
+    "claims": [0] * 40 + [1] * 9 + [9] + [0] * 70,
+    "rating": RANDOM.choice(["Average", "Good", "Total"], 120),
     "price": RANDOM.integers(10**5, 10**6, 120),
     "month": [f"month {row:02}" for row in np.sort(RANDOM.integers(5, size=120))],  # most come after the first rows
     "band": RANDOM.choice(["1-2", "3-5", "10+"], 120),
-    "sign": RANDOM.choice(["a*", "ab", "a?", "a~b"], 120),
+    "mark": RANDOM.choice(["a*", "ab", "a?", "a~b"], 120),
 }
 
 
@@ -74,6 +80,19 @@ def test_what_only_looks_as_if_it_should_be_skipped(small, header):
         [*(design := design_of(frame.iloc[:, 1:])), *[""] * (9 - design.shape[1])]
     )
     assert book["LogLikelihood"] == pytest.approx(sm.Logit(frame.default, design).fit(disp=0).llf, abs=1e-6)
+
+
+def test_the_event_may_stand_above_the_outcome(small):
+    frame = table()[["age", "default"]]
+    book = Live(small["logit"]).type(cells_of(frame) | {(4, 3): "outcome", (7, 3): 0})
+    agrees(book, frame[["default", "age"]], event=0)
+
+
+def test_levels_that_look_alike_in_libreoffice(small):
+    frame = table().assign(place=["caf\u00e9", "cafe\u0301", "bar\n", "bar"] * 30)
+    (book,) = driven(small["logit"], pasting(frame))
+    assert book["TermNames"][4:7] == ["place = caf\u00e9", "place = cafe\u0301", ""]
+    assert book["Status"].startswith("OK")
 
 
 def test_a_role_overrules(small):

@@ -134,7 +134,7 @@ def _found(form: Form, model: Model, found: list[Wording], ranking: Ranking | No
     none = "No term shows a clear effect by itself." if groups else "No term shows a clear effect."
     opening = verdict(IF(ranking.significant > 0, first, none))
     lines = [Line(arrow, opening, link, length=longest), *(Line(*each, length=longest) for each in rest)]
-    otherwise = "" if groups or model.data.repeats else "Every term shows a clear effect."
+    otherwise = "" if groups or model.data.repeats or model.recipe.switches else "Every term shows a clear effect."
     words: Expr = IF(ranking.unclear.eq(""), otherwise, join("No clear effect: ", ranking.unclear, "."))
     names_length = sum(len(label) + 2 for label in model.estimate.labels) + sum(len(each.where) for each in found)
     length = min(names_length, LONGEST_LIST + 14) + 18

@@ -44,8 +44,9 @@ _TABLE = {
     "To use one all the same, choose its role. Blanks in a skipped column cost no rows.",
     "Blanks": "A row with a blank is left out and counted. That holds even where the predictor is switched off, so "
     "that AICs compare like with like. To get those rows back, choose skip above the column.",
-    "Handling": "You may sort the table, delete its rows or columns, and cut and paste within it. Roles go by "
-    "column and switches by the order of the predictors, so check them after moving a column.",
+    "Handling": "You may sort the table, delete its rows or columns, and cut and paste within it. Switches and "
+    "Predict's cases go by the order of the predictors, so check them after moving or skipping a column. The holdout "
+    "is drawn by row, so a sort draws other cases.",
     "The status line": "Every sheet shows it. Until it says OK, it names the fault, and results are withheld.",
     "In LibreOffice": guide.LIBREOFFICE_ADVICE,
     "Separation": "If a predictor, or several together, foretell some outcomes perfectly, then no estimate exists. "

@@ -17,7 +17,8 @@ FEW_ROWS = defined("FewRows")
 OUTCOME_AT, OUTCOME_NAME, OUTCOME_LABEL = Ref("the outcome's column"), Ref("the outcome's name"), Ref("its label")
 EVENT, OTHER = Ref("the event"), Ref("the other outcome")
 TABLE_FAULT, READINGS = Ref("the table's fault"), Ref("how each column is read")
-SKIPPED, MOST_BLANKS = Ref("the columns skipped"), Ref("the columns with most blanks")
+SKIPPED, SKIPPED_COUNT = Ref("the columns skipped"), Ref("the count of columns skipped")
+MOST_BLANKS, LAST_ROW = Ref("the columns with most blanks"), Ref("the table's last row")
 
 # Checks
 READY = defined("Ready")

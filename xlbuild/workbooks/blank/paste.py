@@ -12,6 +12,7 @@ import numpy as np
 from xlbuild.families.model import Model
 from xlbuild.formula import SHEET_ROWS, Expr, Literal, Operand, Place, Ref, Values, join, pooled
 from xlbuild.formula.functions import (
+    CLEAN,
     COLUMN,
     COUNTA,
     IF,
@@ -49,7 +50,7 @@ def read(row: Operand, column: Operand) -> Expr:
     """A number, or tidy text: a blank is "", and TRUE the word."""
     cell = INDEX(names.PASTED, row, column)
     # A web page's spaces do not break. In Google Sheets a sheet may have fewer rows than the area.
-    tidy, failed = TRIM(SUBSTITUTE(cell, "\xa0", " ")), IF(ROWS(names.PASTED) < row, "", AN_ERROR)
+    tidy, failed = TRIM(CLEAN(SUBSTITUTE(cell, "\xa0", " "))), IF(ROWS(names.PASTED) < row, "", AN_ERROR)
     return IFERROR(IF(ISNUMBER(cell), cell, tidy), failed)
 
 
@@ -88,7 +89,7 @@ def describe(sheet: Sheet, model: Model, room: Room) -> None:
     sheet.heights |= {STATUS_ROW: 21, STEPS_ROW: 30, HEADER_ROW - 1: 6} | dict.fromkeys(
         [ROLE_ROW, READING_ROW, EVENT_ROW], 17
     )
-    sheet.frozen, sheet.selected = (HEADER_ROW, 0), (HEADER_ROW, FIRST_COLUMN)
+    sheet.frozen, sheet.selected = (HEADER_ROW, 1), (HEADER_ROW, FIRST_COLUMN)
     sheet.printed = Place(NAME, 1, 1, 50, _PRINTED_COLUMNS)
 
 

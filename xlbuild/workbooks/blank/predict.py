@@ -5,7 +5,7 @@ from functools import partial
 
 from xlbuild.families.model import Model
 from xlbuild.formula import Expr, LiveText, Ref, first_of, join
-from xlbuild.formula.functions import IF, IFERROR, INDEX, ISNUMBER, OR, SUMPRODUCT, TRIM
+from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, ISNUMBER, OR, SUMPRODUCT, TRIM
 from xlbuild.layout import Form, Grid
 from xlbuild.names import NEW_INPUTS
 from xlbuild.sheets import predict
@@ -30,11 +30,18 @@ def _add_inputs(working: Form, answers: Grid, model: Model) -> dict[str, Ref]:
         opening = [LiveText((terms.TYPICAL[at, 0],)), *[None] * (grid.rows - 1)]
         columns.append(grid.add(terms.PREDICTORS[at, 0], opening, styles.INPUT))
         sheet.suggestions.append((columns[-1], terms.choices_of(at)))
-    sheet.span(columns, NEW_INPUTS)
+    inputs, headers = (
+        sheet.span(columns, NEW_INPUTS),
+        sheet.span([header for header, _ in grid.headed[-len(columns) :]]),
+    )
+    # Skipping a column moves the headers, but not the values that were typed beneath them.
+    sheet.highlights.insert(0, (inputs, AND(headers.each.eq(""), inputs.each.ne("")), styles.WARNING))
 
     working.section("Predict's cases, as terms", "A cell is empty where the value is missing or does not fit.")
     grid = working.grid(grid.rows)
     grid.count("No.")
+    strays = grid.add("Values with no header", SUMPRODUCT(headers.eq("") * inputs.each_row.ne("")), styles.FORMULA)
+    grid.only_if = strays.each.eq(0)
     return {
         column.ref.key: grid.add(terms.LABELS[position, 0], _term(position), styles.FORMULA)
         for position, column in enumerate(model.data.case_inputs.columns, start=1)

@@ -29,7 +29,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     switches.add_table(replace(form.grid(model.width - 1), widest=3), terms.PREDICTORS.each)
     grid = replace(coefficients.add_table(beside, model), headed=[])  # a sentence is no figure for Audit to watch
     findings.add_sentences(sheet.book.sheets[findings.NAME], model)
-    grid.add("In words, with the other terms fixed", findings.SENTENCES.each, styles.VERDICT)
+    grid.add("In words, with the other terms fixed", findings.SENTENCES.each, styles.VERDICT.spilling())
     sheet.least_widths |= {1: 6, 2: 24, 3: 11, 4: 2, 5: 6, 6: 30, 12: 16, 13: 90} | dict.fromkeys(range(7, 12), 12)
     show_status(sheet, columns=grid.column - 1)
     _tests(sheet.book.sheets[TESTS], model)

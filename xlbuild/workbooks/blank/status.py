@@ -7,6 +7,7 @@ from xlbuild.families.model import NUMBER, Model
 from xlbuild.formula import Expr, Literal, Ref, first_of, join, ones
 from xlbuild.formula.functions import (
     ABS,
+    AND,
     IF,
     IFERROR,
     INDEX,
@@ -37,7 +38,8 @@ NAME = checks.NAME
 # Below these a spreadsheet's MINVERSE is not good to six digits.
 LEAST_VARIATION, LEAST_OWN_SHARE = 4e-5, 1e-9
 
-_MEND = "subtract a typical value, such as 2000 from a year, or switch it off on Results."
+_MEND = " Switch it off on Results. Or if its numbers are large and close, as years are, subtract a typical value."
+_RESCALE = "Rescale any column of very large or very small numbers."
 _MERGE = ". On Paste, give those rows another value or delete them. Or switch that predictor off on Results."
 _PROBLEM = Ref("what stands in the way")
 _DECIDES = Role.PREREQUISITE
@@ -85,7 +87,7 @@ def _problem(form: Form, model: Model) -> Expr:
     constant = first("The first that is constant", varies < LEAST_VARIATION)
     collinear = first("The first that is collinear", own * varies**2 < LEAST_OWN_SHARE)
     suspect = first("The largest", (sways >= MAX(sways)) * (sways > 0))
-    off = " Switch it off on Results."
+    off, fewer = " Switch it off on Results.", IF(blank.HOLDOUT_SHARE > 0, " Or hold out fewer rows.", "")
     return first_of(
         (blank.TABLE_FAULT.ne(""), blank.TABLE_FAULT),
         (
@@ -103,15 +105,16 @@ def _problem(form: Form, model: Model) -> Expr:
             MIN(names.OUTCOME_COUNTS).eq(0),
             join("The outcome has only one value in the rows that have no blank. Skip a column.", blank.MOST_BLANKS),
         ),
-        (terms.ONE_OUTCOME.ne(""), join("Separation: ", terms.ONE_OUTCOME, _MERGE)),
+        (terms.ONE_OUTCOME.ne(""), join("Separation: ", terms.ONE_OUTCOME, _MERGE, fewer)),
         (
             constant.ne(""),
-            join('"', constant, '" is constant, or all but, in the rows that have no blank. Fill its blanks, ', _MEND),
+            join('"', constant, '" is constant, or all but, in the rows of the fit.', _MEND),
         ),
         (
             collinear.ne(""),
-            join('"', collinear, '" is collinear, or all but, with the columns before it. Either ', _MEND),
+            join('"', collinear, '" is collinear, or all but, with the columns before it.', _MEND),
         ),
+        (AND(NOT(names.NEWTON_CONVERGED), suspect.eq("")), f"No convergence. {_RESCALE}"),
         (
             NOT(names.NEWTON_CONVERGED),
             join(
@@ -130,16 +133,18 @@ def _status(book: Book) -> Expr:
 
     left_out = if_any(SUMPRODUCT(ones(names.ROW_CHECK.eq(HAS_A_BLANK))), " Rows left out for a blank: ")
     held = if_any(SUM(names.HOLDOUT_WEIGHT), " Rows held out: ")
+    skipped = if_any(blank.SKIPPED_COUNT, " Columns skipped: ")
     is_off = SWITCHES.ne(1) * terms.PREDICTORS.ne("")
     first_off = INDEX(terms.PREDICTORS, MATCH(1, is_off, 0), 1)
     others = IF(SUMPRODUCT(is_off) > 1, join(" and ", SUMPRODUCT(is_off) - 1, " more"), "")
     off = IF(SUMPRODUCT(is_off) > 0, join(' Switched off: "', first_off, '"', others, "."), "")
     opening = join(f"{ALL_WELL} the chance of ", blank.OUTCOME_LABEL, " is fitted to ", names.OBSERVATIONS, " rows.")
-    fitted = join(opening, left_out, blank.MOST_BLANKS, held, off)
+    fitted = join(opening, left_out, blank.MOST_BLANKS, held, skipped, off)
     source = book.address(names.COEFFICIENT_SOURCE)
     message = first_of(
         (NOT(blank.READY), _PROBLEM),
         (TYPED_OVER.ne(""), TYPED_OVER),
+        (AND(NOT(names.AT_MAXIMUM), names.COEFFICIENT_SOURCE.eq("Newton")), f"Too few digits are left. {_RESCALE}"),
         (NOT(names.AT_MAXIMUM), f"The coefficients are out of date. Choose Newton in {source}, or run Solver."),
         (
             NOT(names.ALL_CHECKS_PASS),

@@ -13,9 +13,7 @@ from xlbuild.sheets.validation import binary, goodness
 from xlbuild.sheets.validation.calibration import HELD_OUT, IN_THE_FIT
 from xlbuild.workbooks.blank import names as blank
 from xlbuild.workbooks.blank import paste, predict, results, table, terms, validation
-from xlbuild.workbooks.blank.columns import roles
 from xlbuild.workbooks.blank.data import HAS_A_BLANK
-from xlbuild.workbooks.blank.readings import Reading
 from xlbuild.xlsx import Book, Chart, Sheet
 
 NAME = summary.NAME
@@ -57,7 +55,7 @@ def _modelled(model: Model) -> list[Line]:
         IF(count.eq(1), " predictor.", " predictors."),
     )
     left_out, link = SUMPRODUCT(ones(names.ROW_CHECK.eq(HAS_A_BLANK))), (paste.NAME, blank.ROLES[0, 0])
-    skipped = SUMPRODUCT(ones(roles.READING >= Reading.SKIPPED))
+    skipped = blank.SKIPPED_COUNT
     which = IF(
         skipped > 0,
         join(": ", IF(LEN(blank.SKIPPED) > _LONGEST, join(LEFT(blank.SKIPPED, _LONGEST), "…"), blank.SKIPPED)),

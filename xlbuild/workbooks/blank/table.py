@@ -48,7 +48,7 @@ def describe(sheet: Sheet, model: Model, working: Form) -> None:
     is_ruled = OR(label.eq(model.estimate.labels[0]), label.eq(last))
     sheet.highlight(sheet.span(blocks, table.BODY), is_ruled, styles.Highlight(rule=styles.INK))
     table.add_stars(Form(sheet, table.FIRST_ROW - 2, value_column=width + 3, label_column=width + 2))
-    sheet.least_widths |= {2: 24, width + 1: 4, width + 2: 12, width + 3: 10}
+    sheet.least_widths |= {1: 34, 2: 24, width + 1: 4, width + 2: 12, width + 3: 10}
     sheet.printed = replace(sheet.extent, columns=width)
     show_status(sheet, columns=width)
 

@@ -97,7 +97,8 @@ def _size_in(column: Column) -> str:
 
 def _variant(outcome: Outcome, columns: list[Column], title: str, family: str) -> Variant:
     labels: dict[str, Expr] = {outcome.name: names.OUTCOME_NAME, outcome.event: names.OUTCOME_LABEL}
-    labels |= {outcome.levels[0]: join(names.OTHER, ""), outcome.levels[1]: join(names.EVENT, "")}
+    labels |= {outcome.levels[0]: join(names.OTHER, "")}
+    labels[outcome.levels[1]] = IF(names.EVENT.eq(""), outcome.event, join(names.EVENT, ""))
     labels[title] = IF(names.READY, join(f"{family.capitalize()} of ", names.OUTCOME_NAME), "Summary")
     formulas = {}
     for position, column in enumerate(columns, start=1):

@@ -1,58 +1,44 @@
 """What is wrong with a pasted column, in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from xlbuild.formula import Expr, Ref, added, first_of, join
-from xlbuild.formula.functions import ABS, AND, IF, INDEX, MATCH, MAX, NOT, OR, SUM, SUMPRODUCT
+from xlbuild.formula import Ref, first_of, join, ones
+from xlbuild.formula.functions import AND, IF, INDEX, ISNUMBER, MATCH, NOT, OR, SUM, SUMPRODUCT
 from xlbuild.layout import HEADER_ROW
 from xlbuild.workbooks.blank import names, paste, readings
 from xlbuild.workbooks.blank.columns.levels import LEVEL_COUNT, REFERENCE_AT, TYPED_REFERENCE
-from xlbuild.workbooks.blank.columns.lines import Lines, line
+from xlbuild.workbooks.blank.columns.lines import Fault, Lines, first_row, is_among, line
 from xlbuild.workbooks.blank.columns.profile import (
     DISTINCT,
     FILLED,
     FIRST_WORDS,
     HEADER,
-    IS_NUMERAL,
     LETTER,
-    NAME,
     NUMBERS,
     NUMERALS,
     ROLE,
+    TITLE,
     VALUES,
     WORDS,
+    is_numeral,
 )
 from xlbuild.workbooks.blank.columns.roles import IS_USED, READING
 from xlbuild.workbooks.blank.names import RAW
 from xlbuild.workbooks.blank.readings import MOST_LEVELS, Reading
 from xlbuild.xlsx import styles
 
-FAULT, LEVELS_FAULT, TITLE = map(line, ["fault", "fault of its levels", "title"])
-TOTAL_ROW, THIRD_ROW = line("row of totals"), line("row of a third outcome")
+HEADER_FAULT, FAULT, LEVELS_FAULT = map(line, ["fault of its header", "fault", "fault of its levels"])
 
 _BLANK_MARKS = ["NA", "N/A", "NaN", "NULL", ".", "?"]
-_FEWEST_ADDED = 8  # numbers that are not 0. Fewer may add up to another by chance
-_CHOOSE = f" Or choose {readings.SKIP} above it."
-
-
-def first_row(condition: Expr) -> Expr:
-    return MATCH(1, condition * 1, 0) + HEADER_ROW
 
 
 def add_faults(lines: Lines) -> None:
-    lines.add("As a message names it", join('"', NAME, '" (column ', LETTER, ")"), TITLE, styles.VERDICT)
-    # Without negative numbers, a total is the largest, and half of the sum that includes it.
-    is_half = ABS(2 * MAX(RAW) - SUM(RAW)) < 1e-6 * MAX(RAW)
-    are_many = SUMPRODUCT(RAW.ne(0) * (RAW < "")) > _FEWEST_ADDED
-    row = IF(is_half, IF(are_many, first_row(RAW.eq(MAX(RAW))), 0), 0)
-    lines.add("A row that adds up the others", IF(NUMBERS > 0, row, 0), TOTAL_ROW)
-    has_a_third = AND(READING.eq(Reading.OUTCOME), DISTINCT > 2)
-    lines.add("The row of a third outcome", IF(has_a_third, first_row(RAW.eq(VALUES[2, :])), 0), THIRD_ROW)
-    _add_first(lines, "Its first fault", _of_cells(), FAULT)
+    _add_first(lines, "The first fault of its header", _of_header(), HEADER_FAULT)
+    _add_first(lines, "The first fault of its cells", _of_cells(), FAULT)
     _add_first(lines, "The first fault of its levels", _of_levels(), LEVELS_FAULT)
 
 
-def _add_first(lines: Lines, label: str, faults: Mapping[str, tuple[Expr, Expr]], name: Ref) -> None:
+def _add_first(lines: Lines, label: str, faults: Mapping[str, Fault], name: Ref) -> None:
     found = [
         lines.add(question, IF(IS_USED > 0, IF(applies, words, ""), ""), style=styles.VERDICT)
         for question, (applies, words) in faults.items()
@@ -61,31 +47,37 @@ def _add_first(lines: Lines, label: str, faults: Mapping[str, tuple[Expr, Expr]]
     lines.add(label, first, name, styles.VERDICT)
 
 
-def _is_among(cells: Expr, texts: Sequence[str]) -> Expr:
-    return added(cells.eq(text) for text in texts)
-
-
-def _of_cells() -> dict[str, tuple[Expr, Expr]]:
-    is_number, word = READING.eq(Reading.NUMBER), FIRST_WORDS[0, :]
-    errors = SUMPRODUCT(_is_among(VALUES, paste.ERRORS)) + SUMPRODUCT(_is_among(FIRST_WORDS, paste.ERRORS))
-    is_mark = _is_among(VALUES, _BLANK_MARKS)
-    mark = INDEX(VALUES, MATCH(1, is_mark, 0), 1)
-    categories = f" If they are categories, choose {readings.CATEGORIES} above it."
+def _of_header() -> dict[str, Fault]:
+    is_a_value = OR(ISNUMBER(HEADER), SUMPRODUCT(ones(VALUES.eq(HEADER))) > 0)
     return {
         "No values?": (
             FILLED.eq(0),
             join("Column ", LETTER, " has no values. Fill it, or clear its header and its role."),
         ),
         "No header?": (
-            HEADER.eq(""),
+            OR(HEADER.eq(""), is_among(HEADER, paste.ERRORS) > 0),
             join("Column ", LETTER, f" has no header in row {HEADER_ROW}. Paste with the headers, and no title."),
         ),
+        "A value for the outcome's header?": (
+            AND(READING.eq(Reading.OUTCOME), is_a_value),
+            f"Row {HEADER_ROW} holds data, or a later row repeats the headers. Paste the table with one row of them.",
+        ),
+    }
+
+
+def _of_cells() -> dict[str, Fault]:
+    is_number, word = READING.eq(Reading.NUMBER), FIRST_WORDS[0, :]
+    errors = SUMPRODUCT(is_among(VALUES, paste.ERRORS)) + SUMPRODUCT(is_among(FIRST_WORDS, paste.ERRORS))
+    is_mark = is_among(VALUES, _BLANK_MARKS)
+    mark = INDEX(VALUES, MATCH(1, is_mark, 0), 1)
+    categories = f" If they are categories, choose {readings.CATEGORIES} above it."
+    return {
         "An error value?": (
             errors > 0,
             join(
                 TITLE,
                 " holds an error value, first in row ",
-                first_row(_is_among(RAW, paste.ERRORS)),
+                first_row(is_among(RAW, paste.ERRORS)),
                 ". Mend or clear it.",
             ),
         ),
@@ -105,13 +97,16 @@ def _of_cells() -> dict[str, tuple[Expr, Expr]]:
             join(
                 TITLE,
                 " holds numbers stored as text, first in row ",
-                first_row(IS_NUMERAL),
+                first_row(is_numeral(RAW)),
                 f". Convert them to numbers.{categories}",
             ),
         ),
         "Too many categories?": (
             AND(READING.eq(Reading.CATEGORIES), DISTINCT > MOST_LEVELS),
-            join(TITLE, f" has over {MOST_LEVELS} values, too many for categories. Merge some.{_CHOOSE}"),
+            join(
+                TITLE,
+                f" has over {MOST_LEVELS} values, too many for categories. Merge some, or choose {readings.SKIP}.",
+            ),
         ),
         "A mark for a blank?": (
             AND(ROLE.ne(readings.CATEGORIES), SUMPRODUCT(is_mark) > 0),
@@ -127,7 +122,7 @@ def _of_cells() -> dict[str, tuple[Expr, Expr]]:
     }
 
 
-def _of_levels() -> dict[str, tuple[Expr, Expr]]:
+def _of_levels() -> dict[str, Fault]:
     is_categories = READING.eq(Reading.CATEGORIES)
     typed = join('The reference "', TYPED_REFERENCE, '" above ', TITLE)
     return {
@@ -135,8 +130,11 @@ def _of_levels() -> dict[str, tuple[Expr, Expr]]:
             AND(is_categories, LEVEL_COUNT < 2),
             join(
                 TITLE,
-                f" is constant in the rows that have no blank. Choose {readings.SKIP} above it.",
+                " is constant in the ",
+                SUM(names.IS_USABLE),
+                " rows that have no blank.",
                 names.MOST_BLANKS,
+                f" Fill blanks that mean no, or choose {readings.SKIP} above a column.",
             ),
         ),
         "A reference, but no levels?": (

@@ -1,6 +1,6 @@
 """The levels of each column of categories, and the terms that each column takes."""
 
-from xlbuild.formula import first_of, join, ones
+from xlbuild.formula import Expr, Ref, first_of, join, ones
 from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, INT, MATCH, MAX, MIN, PERCENTILE, SUMPRODUCT
 from xlbuild.workbooks.blank import names, paste
 from xlbuild.workbooks.blank.columns.lines import Lines, line
@@ -23,7 +23,7 @@ def add_levels(lines: Lines) -> None:
     )
     places = lines.stack(
         "Sorted place of value {}",
-        (IF(counts[n, :] > 0, 1 + SUMPRODUCT((counts > 0) * (values < VALUES[n, :])), 0) for n in numbers),
+        (IF(counts[n, :] > 0, _sorted_place(n, counts), 0) for n in numbers),
     )
     lines.add("Levels", SUMPRODUCT(ones(counts > 0)), LEVEL_COUNT)
     lines.stack(
@@ -43,3 +43,11 @@ def add_levels(lines: Lines) -> None:
     median = PERCENTILE(IF(names.IS_USABLE > 0, RAW, ""), 0.5)
     typical = first_of((is_categories, commonest), (is_number, IF(IS_INDICATOR, INT(median), median)), otherwise="")
     lines.add("A typical value", IFERROR(typical, ""), TYPICAL)
+
+
+def _sorted_place(n: int, counts: Ref) -> Expr:
+    """Texts that look alike may tie without being equal. Then the earlier comes first."""
+    before = SUMPRODUCT((counts[: n + 1, :] > 0) * (VALUES[: n + 1, :] <= VALUES[n, :]))
+    if n + 1 == MOST_LEVELS:
+        return before
+    return before + SUMPRODUCT((counts[n + 1 :, :] > 0) * (VALUES[n + 1 : MOST_LEVELS, :] < VALUES[n, :]))

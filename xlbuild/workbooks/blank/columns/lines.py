@@ -1,18 +1,20 @@
 """The table on Columns: a line for each fact, and a column for each pasted one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from xlbuild.formula import Expr, Ref, join
-from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, MATCH, MID, MMULT, ROW, TRANSPOSE
+from xlbuild.formula import Expr, Operand, Ref, added, join, ones
+from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, MATCH, MID, MMULT, ROW, SUMPRODUCT, TRANSPOSE
 from xlbuild.formula.nodes import map_references
-from xlbuild.layout import Form
+from xlbuild.layout import HEADER_ROW, Form
 from xlbuild.workbooks.blank import names
 from xlbuild.workbooks.blank.room import Room
 from xlbuild.xlsx import Content, Style, styles
 
 _PREFIX = "columns: "
 FIRST_ROWS = 60  # most values occur in them, so a search tries them first
+
+Fault = tuple[Expr, Operand]  # whether it applies, and its words
 
 
 def line(name: str) -> Ref:
@@ -71,3 +73,22 @@ def _in_column(formula: Expr, column: int) -> Expr:
         return ref[ref.window[0], column] if ref.key.startswith(_PREFIX) or ref.key == names.RAW.key else ref
 
     return map_references(formula, narrowed)
+
+
+def first_row(condition: Expr) -> Expr:
+    """On Paste."""
+    return MATCH(1, condition * 1, 0) + HEADER_ROW
+
+
+def is_among(cells: Expr, texts: Sequence[str]) -> Expr:
+    return added(cells.eq(text) for text in texts)
+
+
+def first_where(line: Ref, condition: Expr) -> Expr:
+    """Of all the columns."""
+    return INDEX(line, 1, MATCH(1, condition * 1, 0))
+
+
+def first_said(words: Ref) -> Fault:
+    """The first column's that has any."""
+    return SUMPRODUCT(ones(words.ne(""))) > 0, first_where(words, words.ne(""))

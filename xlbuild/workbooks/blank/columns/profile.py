@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from xlbuild.formula import join, ones
-from xlbuild.formula.functions import AND, COUNT, IF, IFERROR, OR, SUMPRODUCT, TRIM
+from xlbuild.formula import Expr, join, ones
+from xlbuild.formula.functions import AND, COUNT, IF, IFERROR, OR, SUBSTITUTE, SUMPRODUCT, TRIM, UPPER
 from xlbuild.layout import HEADER_ROW
 from xlbuild.workbooks.blank import paste, readings
 from xlbuild.workbooks.blank.columns.lines import Lines, line
@@ -15,11 +15,23 @@ LETTER, POSITION, HEADER, NAME, ROLE = map(line, ["letter", "position", "header"
 IN_TOP, FILLED, NUMBERS, NUMERALS, WORDS = map(line, ["top", "filled", "numbers", "numerals", "words"])
 VALUES, DISTINCT, FIRST_WORDS = map(line, ["values", "count of values", "first words"])
 
-WORDS_SOUGHT = 4
+TITLE, TYPED_EVENT, IS_NAMED_ID = map(line, ["title", "event typed", "named as an ID"])
 
-# With an exponent after it, no program takes a date or TRUE for a number. ironcalc would drop plain brackets.
-_READS_AS_NUMBER = IFERROR(TRIM(join(RAW, "e0")) * 0 + 1, 0)
-IS_NUMERAL, IS_WORD = (RAW > "") * _READS_AS_NUMBER, (RAW > "") * (1 - _READS_AS_NUMBER)
+WORDS_SOUGHT = 8
+_TOP_ROWS = [paste.ROLE_ROW, paste.READING_ROW, paste.REFERENCE_ROW, paste.EVENT_ROW, HEADER_ROW]
+_DRESS = ["$", "€", "£", "%", ",", "E+", "E-"]  # of a number that is stored as text
+
+
+def _reads_as_number(texts: Expr) -> Expr:
+    bare = UPPER(texts)
+    for mark in _DRESS:
+        bare = SUBSTITUTE(bare, mark, "")
+    # With an exponent after it, no program takes a date or TRUE for a number. ironcalc would drop plain brackets.
+    return IFERROR(TRIM(join(TRIM(bare), "E0")) * 0 + 1, 0)
+
+
+def is_numeral(cells: Expr) -> Expr:
+    return (cells > "") * _reads_as_number(cells)
 
 
 def add_profile(lines: Lines) -> None:
@@ -32,17 +44,22 @@ def add_profile(lines: Lines) -> None:
     )
     lines.typed("Its place", 1 + np.arange(lines.room.columns), POSITION, styles.COUNTER)
     lines.add("Header", paste.read(HEADER_ROW, POSITION), HEADER)
+    lines.add("As a message names it", join('"', NAME, '" (column ', LETTER, ")"), TITLE, styles.VERDICT)
     lines.add("Role chosen", paste.read(paste.ROLE_ROW, POSITION), ROLE)
-    in_top = paste.count_filled([paste.ROLE_ROW, paste.READING_ROW, paste.REFERENCE_ROW, HEADER_ROW], [POSITION])
-    lines.add("Cells filled above its values", in_top, IN_TOP)
+    lines.add("Event typed", join(paste.read(paste.EVENT_ROW, POSITION), ""), TYPED_EVENT)
+    lines.add("Cells filled above its values", paste.count_filled(_TOP_ROWS, [POSITION]), IN_TOP)
     lines.add("Values", IF(ROLE.eq(readings.SKIP), 0, SUMPRODUCT(ones(RAW.ne("")))), FILLED)
     lines.add("Numbers among them", IF(FILLED > 0, COUNT(RAW), 0), NUMBERS)
-    lines.add("Numbers stored as text", IF(FILLED > NUMBERS, SUMPRODUCT(IS_NUMERAL), 0), NUMERALS)
-    lines.add("Other text", FILLED - NUMBERS - NUMERALS, WORDS)
 
-    may_be_categories = OR(FILLED > NUMBERS, ROLE.eq(readings.CATEGORIES))
-    are_needed = [FILLED > 0] * 3 + [may_be_categories] * (MOST_LEVELS - 2)
-    lines.distinct("Value {}", RAW.ne(""), are_needed, VALUES)
+    are_all_wanted = OR(FILLED > NUMBERS, ROLE.eq(readings.CATEGORIES), IS_NAMED_ID)
+    lines.distinct("Value {}", RAW.ne(""), [FILLED > 0] * 3 + [are_all_wanted] * (MOST_LEVELS - 2), VALUES)
     lines.add("Different values found", SUMPRODUCT(ones(VALUES.ne(""))), DISTINCT)
+
+    # Where the few values found are all that it has, they tell enough.
+    may_have_numerals = OR(DISTINCT > MOST_LEVELS, SUMPRODUCT(is_numeral(VALUES)) > 0)
+    numerals = IF(FILLED > NUMBERS, IF(may_have_numerals, SUMPRODUCT(is_numeral(RAW)), 0), 0)
+    lines.add("Numbers stored as text", numerals, NUMERALS)
+    lines.add("Other text", FILLED - NUMBERS - NUMERALS, WORDS)
     may_be_mixed = AND(WORDS > 0, OR(NUMBERS > 0, DISTINCT > MOST_LEVELS, ROLE.eq(readings.NUMBER)))
-    lines.distinct("Other text {}", IS_WORD, [may_be_mixed] * WORDS_SOUGHT, FIRST_WORDS)
+    is_word = (RAW > "") * (1 - _reads_as_number(RAW))
+    lines.distinct("Other text {}", is_word, [may_be_mixed] * WORDS_SOUGHT, FIRST_WORDS)

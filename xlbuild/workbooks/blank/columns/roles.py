@@ -25,10 +25,12 @@ from xlbuild.workbooks.blank.columns.profile import (
     FILLED,
     FIRST_WORDS,
     HEADER,
+    IS_NAMED_ID,
     NAME,
     NUMBERS,
     POSITION,
     ROLE,
+    VALUES,
     WORDS,
     WORDS_SOUGHT,
 )
@@ -38,7 +40,7 @@ from xlbuild.xlsx import styles
 
 READING, IN_WORDS, IS_USED = map(line, ["reading", "reading in words", "used"])
 
-_ID_NAMES = ["id", "index", "obs", "row", "rownames", "unnamed: 0"]
+_ID_NAMES = ["index", "obs", "row", "rownames", "unnamed: 0"]
 _NUMBERING_NAMES = ["no", "nr", "num", "number", "key", "code", "ref"]  # an ID's, if no value repeats
 _MANY_ROWS = 30  # fewer whole numbers may well be all different and close together
 _LEAST_SHARE_OF_WORDS = 0.1  # with fewer, they are slips in a column of numbers
@@ -55,22 +57,24 @@ def add_roles(lines: Lines) -> None:
 
     ending = RIGHT(spaced, 2)
     is_camel_case = AND(OR(EXACT(ending, "Id"), EXACT(ending, "ID")), NOT(EXACT(spaced, UPPER(spaced))))
-    is_named_id = lines.add("Named as an ID?", OR(*ends_in(_ID_NAMES), is_camel_case))
+    lines.add("Named as an ID?", OR(*ends_in(["id"]), is_camel_case, *map(HEADER.eq, _ID_NAMES)), IS_NAMED_ID)
     is_named_number = lines.add("Named as a number or code?", OR(*ends_in(_NUMBERING_NAMES)))
     is_dense = lines.add(
         "Whole numbers, with few gaps?", IF(AND(NUMBERS >= FEWEST_ROWS, NUMBERS.eq(FILLED)), _is_dense(), False)
     )
-    is_asked = OR(is_dense, AND(is_named_number, NUMBERS >= FEWEST_ROWS))
+    are_whole = lines.add("No fractions among its first values?", SUM(VALUES).eq(INT(SUM(VALUES))))
+    is_asked = OR(is_dense, AND(is_named_number, NUMBERS >= FEWEST_ROWS, are_whole))
     all_differ = lines.add(
         "If either, do all differ?", IF(is_asked, SUM(1 * (FREQUENCY(RAW, RAW) > 0)).eq(NUMBERS), False)
     )
 
     has_many = DISTINCT > MOST_LEVELS
     is_free_text = AND(has_many, WORDS >= _LEAST_SHARE_OF_WORDS * FILLED, FIRST_WORDS[WORDS_SOUGHT - 1, :].ne(""))
+    is_like_an_id = AND(OR(has_many, DISTINCT.eq(FILLED)), are_whole)
     automatic = first_of(
         (FILLED.eq(0), Reading.EMPTY),
         (DISTINCT.eq(1), Reading.CONSTANT),
-        (AND(is_named_id, DISTINCT > 2), Reading.IDENTIFIER),
+        (AND(IS_NAMED_ID, is_like_an_id), Reading.IDENTIFIER),
         (all_differ, IF(is_named_number, Reading.IDENTIFIER, Reading.COUNTER)),
         (is_free_text, Reading.FREE_TEXT),
         (OR(NUMBERS > 0, WORDS.eq(0), has_many), Reading.NUMBER),
