@@ -5,9 +5,11 @@ import subprocess
 from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from openpyxl.formula.translate import Translator
 from scipy.special import log_ndtr
 from scipy.stats import multivariate_normal
 from statsmodels.miscmodels.ordinal_model import OrderedModel
@@ -84,6 +86,20 @@ def test_the_workbook_recalculates(built, engine):
     need_engine(engine)
     findings = check_workbook(built, engine)
     assert findings.passed, str(findings)
+
+
+def test_no_trial_has_a_formula_like_the_one_above(built):
+    """LibreOffice would see a circle through the Trials sheet, and crash now and then."""
+    book = openpyxl.load_workbook(built)
+    if "Trials" not in book:
+        pytest.skip("Newton reads no long columns of its own")
+    sheet, trials = book["Newton"], Opened(built).book.named("TrialCoefficients")
+    rows = sheet.iter_rows(min_row=trials.row, max_row=trials.last_row - 1)
+    plain = [cell for row in rows for cell in row if isinstance(cell.value, str) and cell.value.startswith("=")]
+    assert plain
+    for cell in plain:
+        below = cell.offset(row=1)
+        assert Translator(cell.value, cell.coordinate).translate_formula(below.coordinate) != below.value
 
 
 def test_the_workbook_predicts_as_python_does(model, built):

@@ -64,8 +64,8 @@ def _reference(ref: Ref, home: Place, places: Mapping[str, Place]) -> str:
     seen = Place(place.sheet, place.row, place.column, rows, columns)  # by the first of the filled cells
     if ref.defined and seen == places[ref.key]:
         return ref.key
-    # A $ only where filling would otherwise move what must stay.
-    anchor_row = home.rows > 1 and not (ref.moves_down and place.rows > 1)
+    # A $ only where filling would otherwise move what must stay, or where the reference asks for one.
+    anchor_row = (home.rows > 1 or ref.is_row_anchored) and not (ref.moves_down and place.rows > 1)
     anchor_column = home.columns > 1 and not (ref.moves_across and place.columns > 1)
     return ("" if place.sheet == home.sheet else place.prefix) + seen.address(anchor_row, anchor_column)
 

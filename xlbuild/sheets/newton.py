@@ -57,6 +57,14 @@ class _Row:
     def numbered(number: int) -> "_Row":
         return _Row(*(Ref(f"trial {number}: {part}") for part in _Row.__dataclass_fields__))
 
+    def anchored(self) -> "_Row":
+        """As the next row reads it where there is a Trials sheet, so that no two rows have like formulas.
+
+        LibreOffice takes a run of like formulas for one thing. Trials reads one row and feeds the next, which would
+        then look like a circle, and in backing out of that LibreOffice 7.4 can crash.
+        """
+        return _Row(*(replace(ref, is_row_anchored=True) for ref in vars(self).values()))
+
 
 def describe(sheet: Sheet, model: Model) -> None:
     estimate = model.estimate
@@ -96,7 +104,8 @@ def describe(sheet: Sheet, model: Model) -> None:
     grid.add("Trial", np.arange(count), styles.COUNTER)
     _headers(sheet, grid.header_row, count, size)
     trials = _trials_grid(sheet, model)
-    for position, (before, row) in enumerate(zip([None, *rows], rows, strict=False)):
+    earlier = [row.anchored() for row in rows] if trials else rows
+    for position, (before, row) in enumerate(zip([None, *earlier], rows, strict=False)):
         scope = Scope(f"trial {position}", row.coefficients)
         if trials:
             trials.sheet.put(trials.header_row - 2, trials.column, f"Trial {position}", styles.SECTION)
