@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from pasting import (, driven, pasting
+from pasting import (
     EVENT,
     REFERENCE_ROW,
     Live,
@@ -12,6 +12,8 @@ from pasting import (, driven, pasting
     cells_of,
     changed,
     design_of,
+    driven,
+    pasting,
     table,
 )
 from support import loans
