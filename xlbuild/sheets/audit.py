@@ -7,7 +7,21 @@ from xlbuild import names
 from xlbuild.design import OK
 from xlbuild.families.model import Model
 from xlbuild.formula import SHEET_ROWS, Expr, Place, Ref, Values, join, over_columns
-from xlbuild.formula.functions import ABS, AND, COUNTIF, IF, IFERROR, INDEX, MATCH, MAX, MIN, ROW, ROWS, TRANSPOSE
+from xlbuild.formula.functions import (
+    ABS,
+    AND,
+    COUNTA,
+    COUNTIF,
+    IF,
+    IFERROR,
+    INDEX,
+    MATCH,
+    MAX,
+    MIN,
+    ROW,
+    ROWS,
+    TRANSPOSE,
+)
 from xlbuild.formula.nodes import in_column
 from xlbuild.layout import Form, heading, show_status
 from xlbuild.sheets.quantiles import samples
@@ -92,7 +106,10 @@ def _rows(form: Form, model: Model) -> Expr:
 def _cleared(book: Book, model: Model) -> list[tuple[Place, Expr]]:
     """Cells of Data that are empty and should not be, by column."""
     required = [Ref(column.ref.key) for column in model.data.fit_inputs.required]
-    faults = [(book.place(cells), IF(names.ROW_CHECK.eq(OK), cells.eq("") * 1, 0)) for cells in required]
+    faults = []
+    for cells in required:
+        is_cleared = IF(names.ROW_CHECK.eq(OK), cells.eq("") * 1, 0)
+        faults.append((book.place(cells), IF(COUNTA(cells) < ROWS(cells), is_cleared, 0)))  # counting is far quicker
     if model.has_empty_rows:  # a row whose check is empty would pass for an empty row
         is_filled = Ref(model.data.fit_inputs.columns[0].ref.key).ne("")
         faults.append((book.place(names.ROW_CHECK), names.ROW_CHECK.eq("") * IFERROR(is_filled, True)))

@@ -5,7 +5,7 @@ import numpy as np
 from xlbuild.design import OK
 from xlbuild.design.holdout import DEFAULT_SEED
 from xlbuild.formula import Expr, Place, Ref, first_of, ones
-from xlbuild.formula.functions import IF, IFERROR, ROUND, SMALL, SUM, SUMPRODUCT
+from xlbuild.formula.functions import COUNTIF, IF, IFERROR, ROUND, SMALL, SUM, SUMPRODUCT
 from xlbuild.layout import HEADER_ROW, Form, Grid, heading, repeat_header, show_status
 from xlbuild.names import HELD_OUT, HOLDOUT_WEIGHT, OUTCOME, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
 from xlbuild.workbooks.blank import names
@@ -30,8 +30,7 @@ def describe(sheet: Sheet, room: Room) -> None:
     is_empty = names.FILLED_IN_ROW.each.eq(0)
     tidied = IF(is_empty, "", read(row, position.each))
     raw = grid.add(profile.NAME.each, tidied, styles.FORMULA, names.RAW, columns=room.columns).each_row
-    filled = count_filled([row], range(1, room.columns + 1))
-    grid.add("Cells filled", filled, styles.COUNTER.showing("0;;"), names.FILLED_IN_ROW)
+    _add_cells_filled(grid, room)
     check = first_of(
         (is_empty, ""),
         (SUMPRODUCT(raw.eq("") * roles.IS_USED).eq(0), OK),
@@ -42,14 +41,7 @@ def describe(sheet: Sheet, room: Room) -> None:
     is_usable = grid.add("Usable", IF(state.eq(OK), 1, 0), _ONE_OR_NOTHING, names.IS_USABLE).each
     grid.add("Its lot", 1 + np.random.default_rng(DEFAULT_SEED).permutation(grid.rows), styles.COUNTER, _DRAW)
 
-    form = Form(sheet, 4, value_column=5)
-    form.add(
-        f"Does it end within {few_rows(room)} rows?",
-        SUM(names.FILLED_IN_ROW[few_rows(room) :, :]).eq(0),
-        styles.FORMULA,
-        names.FEW_ROWS,
-        "Then sums pass over the rest.",
-    )
+    form = Form(sheet, 5, value_column=5)
     events, others = (
         form.add(f"The last lot held out, of the {which}", _last_lot(code), styles.FORMULA)
         for which, code in [("events", 1), ("others", 0)]
@@ -63,6 +55,24 @@ def describe(sheet: Sheet, room: Room) -> None:
     sheet.printed = Place(NAME, 1, 1, 60, 12)
     show_status(sheet)
     repeat_header(sheet, columns=1)
+
+
+def _add_cells_filled(grid: Grid, room: Room) -> None:
+    """If the first rows account for every cell on Paste, the others need not be read."""
+    few, style = few_rows(room), styles.COUNTER.showing("0;;")
+    first, rest = (
+        count_filled([SOURCE_ROW[rows, :].each], range(1, room.columns + 1)) for rows in (slice(few), slice(few, None))
+    )
+    parts = [first, IF(names.FEW_ROWS, 0, rest)]
+    filled = grid.stack("Cells filled", parts, style, [few, room.rows - few], name=names.FILLED_IN_ROW)
+    in_first = SUM(profile.IN_TOP) + SUM(Ref(grid.sheet.book.leaves(filled)[0].key))
+    Form(grid.sheet, 4, value_column=5).add(
+        f"Does the table end within {few} rows?",
+        COUNTIF(names.PASTED, "<>") <= in_first,
+        styles.FORMULA,
+        names.FEW_ROWS,
+        "Then sums pass over the rest.",
+    )
 
 
 def _last_lot(code: int) -> Expr:

@@ -4,6 +4,7 @@ from xlbuild import names
 from xlbuild.families.model import SHARE, Model
 from xlbuild.formula import Expr, as_expr, join, ones
 from xlbuild.formula.functions import IF, LEFT, LEN, SUM, SUMPRODUCT, TRIM
+from xlbuild.layout import Form
 from xlbuild.layout.formats import WHOLE
 from xlbuild.sheets import findings, ranks, summary
 from xlbuild.sheets.summary.lines import Line, top_of
@@ -14,7 +15,7 @@ from xlbuild.sheets.validation.calibration import HELD_OUT, IN_THE_FIT
 from xlbuild.workbooks.blank import names as blank
 from xlbuild.workbooks.blank import paste, predict, results, table, terms, validation
 from xlbuild.workbooks.blank.data import HAS_A_BLANK
-from xlbuild.xlsx import Book, Chart, Sheet
+from xlbuild.xlsx import Chart, Sheet, styles
 
 NAME = summary.NAME
 
@@ -22,7 +23,9 @@ _LONGEST = 160  # characters of the list of skipped columns
 
 
 def describe(sheet: Sheet, model: Model) -> None:
-    book, held = sheet.book, SUM(names.HOLDOUT_WEIGHT)
+    book, form = sheet.book, findings.more_working(sheet.book)
+    form.section("The ROC curve on Summary")
+    held = form.add("Rows held out", SUM(names.HOLDOUT_WEIGHT), styles.FORMULA)
     area = IF(held > 0, names.HOLDOUT_AREA_UNDER_ROC, names.AREA_UNDER_ROC)
     where = IF(held > 0, "On the rows held out", "In the fit")
     comes_true = join(
@@ -44,7 +47,7 @@ def describe(sheet: Sheet, model: Model) -> None:
         Line(None, "Switch predictors on and off, and compare the models.", (results.NAME, SWITCHES[0, 0])),
         Line(None, "Type a new case, and see its probability.", top_of(book, predict.NAME)),
     ]
-    summary.describe_with(sheet, model, _modelled(model), predicts, _roc_chart(book, held > 0), where_next)
+    summary.describe_with(sheet, model, _modelled(model), predicts, _roc_chart(form, held > 0), where_next)
 
 
 def _modelled(model: Model) -> list[Line]:
@@ -79,12 +82,10 @@ def _modelled(model: Model) -> list[Line]:
     ]
 
 
-def _roc_chart(book: Book, has_holdout: Expr) -> Chart:
+def _roc_chart(form: Form, has_holdout: Expr) -> Chart:
     """On the rows held out, if there are any."""
-    form = findings.more_working(book)
-    form.section("The ROC curve on Summary")
     curves = [ranks.curve_of(each.part) for each in (HELD_OUT, IN_THE_FIT)]
-    grid = form.grid(book.place(curves[0][0]).rows)
+    grid = form.grid(form.sheet.book.place(curves[0][0]).rows)
     grid.count("No.")
     x, y = (
         grid.add(header, IF(has_holdout, held.each, fitted.each), SHARE)
