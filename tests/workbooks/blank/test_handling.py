@@ -68,6 +68,13 @@ def test_roles_and_references_stay_with_their_columns(small):
     assert found[4]["Status"].startswith("Column C has no values.")
 
 
+def test_columns_that_are_inserted(small):
+    steps = [pasting(table()), ("insert_cells", "D1", "COLUMNS")], ("insert_cells", "B1", "COLUMNS")
+    within, before = driven(small["logit"], *steps)
+    agrees(within, table())
+    assert before["Status"].startswith("A column was inserted before the table")
+
+
 def test_no_cell_is_left_stale_in_libreoffice(small):
     steps = [pasting(table()), ["enter", "C4", "skip"], ["type", "HoldoutShare", 0, 0.3], ["stale"], READ]
     stale, book = in_running_libreoffice(small["logit"], steps)

@@ -120,6 +120,7 @@ def _calibration(form: Form, model: Model, edges: Ref, last: Grid) -> Chart:
 
 
 def roc_chart(curves: Mapping[Any, tuple[Ref, Ref]]) -> Chart:
+    """By their names, each a text or a cell."""
     series = [Series(part, x, y, "line") for part, (x, y) in curves.items()]
     chance = Series("Chance", series[0].x, series[0].x, "dashes")
     axes = Axis("1 − specificity", "0%", 0, 1), Axis("Sensitivity", "0%", 0, 1)

@@ -81,8 +81,7 @@ def _show_digits(sheet: Sheet, block: Block) -> None:
     if block.style.number_format not in (DECIMAL, ESTIMATE, FITTING, RATIO) or block.place.rows > _LONGEST_REPORT:
         return
     cell = Ref(block.key).each
-    sheet.highlight(
-        cell, IF(ISNUMBER(cell), AND(cell.ne(0), OR(ABS(cell) < 1e-5, ABS(cell) >= 1e5)), False), styles.SCIENTIFIC
-    )
+    is_extreme = OR(ABS(cell) < 1e-5, ABS(cell) >= 1e5)
     is_near = OR(ABS(cell) < 0.001, ABS(cell - 1) < 0.001) if block.style.number_format == RATIO else ABS(cell) < 0.001
-    sheet.highlight(cell, IF(ISNUMBER(cell), AND(cell.ne(0), is_near), False), styles.MORE_DECIMALS)
+    for test, highlight in [(is_extreme, styles.SCIENTIFIC), (is_near, styles.MORE_DECIMALS)]:
+        sheet.highlight(cell, IF(ISNUMBER(cell), AND(cell.ne(0), test), False), highlight)

@@ -10,7 +10,7 @@ from xlbuild.layout import HEADER_ROW, Form, Grid, heading, repeat_header, show_
 from xlbuild.names import HELD_OUT, HOLDOUT_WEIGHT, OUTCOME, ROW_CHECK, ROW_WEIGHT, SOURCE_ROW
 from xlbuild.workbooks.blank import names
 from xlbuild.workbooks.blank.columns import profile, roles
-from xlbuild.workbooks.blank.paste import count_filled, read
+from xlbuild.workbooks.blank.paste import READING_ROW, count_filled, read
 from xlbuild.workbooks.blank.room import Room
 from xlbuild.workbooks.blank.short_tables import few_rows
 from xlbuild.xlsx import Sheet, styles
@@ -19,6 +19,7 @@ NAME = "Data"
 HAS_A_BLANK = "Has a blank"
 
 _ONE_OR_NOTHING = styles.FORMULA.showing("0;;")
+_MOST_INSERTED = 40
 _DRAW = Ref("the rows' lots")
 
 
@@ -41,7 +42,7 @@ def describe(sheet: Sheet, room: Room) -> None:
     is_usable = grid.add("Usable", IF(state.eq(OK), 1, 0), _ONE_OR_NOTHING, names.IS_USABLE).each
     grid.add("Its lot", 1 + np.random.default_rng(DEFAULT_SEED).permutation(grid.rows), styles.COUNTER, _DRAW)
 
-    form = Form(sheet, 5, value_column=5)
+    form = Form(sheet, 6, value_column=5)
     events, others = (
         form.add(f"The last lot held out, of the {which}", _last_lot(code), styles.FORMULA)
         for which, code in [("events", 1), ("others", 0)]
@@ -65,14 +66,14 @@ def _add_cells_filled(grid: Grid, room: Room) -> None:
     )
     parts = [first, IF(names.FEW_ROWS, 0, rest)]
     filled = grid.stack("Cells filled", parts, style, [few, room.rows - few], name=names.FILLED_IN_ROW)
-    in_first = SUM(profile.IN_TOP) + SUM(Ref(grid.sheet.book.leaves(filled)[0].key))
-    Form(grid.sheet, 4, value_column=5).add(
-        f"Does the table end within {few} rows?",
-        COUNTIF(names.PASTED, "<>") <= in_first,
-        styles.FORMULA,
-        names.FEW_ROWS,
-        "Then sums pass over the rest.",
-    )
+    form = Form(grid.sheet, 4, value_column=5)
+    # Inserting a column pushes one of the unseen marks out of the area.
+    pushed_out = count_filled([READING_ROW], range(room.columns + 1, room.columns + _MOST_INSERTED + 1))
+    others = COUNTIF(names.PASTED, "<>") - SUM(profile.IN_TOP) - pushed_out
+    form.add("Cells filled on Paste, but for its top rows", others, styles.FORMULA, names.CELLS_FILLED)
+    is_short = SUM(Ref(grid.sheet.book.leaves(filled)[0].key)) >= names.CELLS_FILLED
+    remark = "Then sums pass over the rest."
+    form.add(f"Are they all in the first {few} rows?", is_short, styles.FORMULA, names.FEW_ROWS, remark)
 
 
 def _last_lot(code: int) -> Expr:

@@ -11,7 +11,7 @@ MARKER, MARGIN = Ref("the event's label"), Ref("Paste's first column")
 
 # Data
 RAW, FILLED_IN_ROW, IS_USABLE = Ref("the tidied cells"), Ref("cells filled in the row"), Ref("the row is usable")
-FEW_ROWS = defined("FewRows")
+CELLS_FILLED, FEW_ROWS = Ref("cells filled on Paste"), defined("FewRows")
 
 # Columns, of the table as a whole
 OUTCOME_AT, OUTCOME_NAME, OUTCOME_LABEL = Ref("the outcome's column"), Ref("the outcome's name"), Ref("its label")

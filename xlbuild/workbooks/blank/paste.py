@@ -43,6 +43,8 @@ EVENT_LABEL, AN_ERROR, NOTHING_YET = "The event", "(error)", "Nothing is pasted 
 ERRORS = (AN_ERROR, *ERROR_TEXTS)  # the first stands for a real one, and the rest were pasted as text
 
 _PRINTED_COLUMNS = 9
+_OUTCOME = styles.Highlight(styles.WHITE, styles.NAVY)
+_SKIPPED = styles.Highlight(styles.GREY, styles.MIST, styles.RULE)
 _MARK = "-"  # unseen. A number format shows nothing in an empty cell
 
 
@@ -63,10 +65,7 @@ def describe(sheet: Sheet, model: Model, room: Room) -> None:
     status = sheet.put(STATUS_ROW, 1, STATUS, styles.STATUS)
     sheet.put(STEPS_ROW, 1, _steps(room), styles.CAPTION)
     sheet.put(ROLE_ROW, 1, "Role", styles.CAPTION)
-    sheet.trigger_label = (
-        "Reference",
-        styles.CAPTION,
-    )  # for the one row above the table that has no block and no set height
+    sheet.trigger_label = "Reference", styles.CAPTION  # it lands in the first row with no block and no set height
     sheet.put(EVENT_ROW, 1, EVENT_LABEL, styles.CAPTION, name=names.MARKER)
     sheet.put(HEADER_ROW, 1, "Paste here →", styles.CAPTION)
     sheet.put(room.last_row + 2, 1, "Google Sheets needs this line, to import the empty rows above it.", styles.NOTE)
@@ -86,9 +85,7 @@ def describe(sheet: Sheet, model: Model, room: Room) -> None:
         (names.PASTE_AREA[1:, :], always, styles.TO_TYPE),
     ]
     sheet.least_widths |= {1: 15} | dict.fromkeys(range(FIRST_COLUMN, FIRST_COLUMN + room.columns), 17)
-    sheet.heights |= {STATUS_ROW: 21, STEPS_ROW: 30, HEADER_ROW - 1: 6} | dict.fromkeys(
-        [ROLE_ROW, READING_ROW, EVENT_ROW], 17
-    )
+    sheet.heights |= {STATUS_ROW: 21, STEPS_ROW: 30, ROLE_ROW: 17, READING_ROW: 17, EVENT_ROW: 17, HEADER_ROW - 1: 6}
     sheet.frozen, sheet.selected = (HEADER_ROW, 1), (HEADER_ROW, FIRST_COLUMN)
     sheet.printed = Place(NAME, 1, 1, 50, _PRINTED_COLUMNS)
 
@@ -98,11 +95,8 @@ def _steps(room: Room) -> Expr:
         f"1. Paste your table, with its headers, into {room.corner}.      "
         "2. Above the column to explain, choose the role outcome.      3. Read Summary."
     )
-    return IF(
-        names.READY,
-        join("Now read Summary.", IF(names.SKIPPED.eq(""), "", join(" Skipped: ", names.SKIPPED, "."))),
-        steps,
-    )
+    skipped = IF(names.SKIPPED.eq(""), "", join(" Skipped: ", names.SKIPPED, "."))
+    return IF(names.READY, join("Now read Summary.", skipped), steps)
 
 
 def _add_places(sheet: Sheet, room: Room) -> None:
@@ -135,10 +129,7 @@ def _add_readings(sheet: Sheet, room: Room) -> None:
     for reading, words in readings.IN_WORDS.items():
         sheet.highlight(cells, digit(cells).eq(str(reading)), styles.Highlight(number_format=f';;;"{words}"'))
     references, table, header = names.REFERENCES, names.PASTE_AREA, names.PASTE_AREA[0, :]
-    sheet.highlight(
-        references, OR(digit(references).eq(str(Reading.CATEGORIES)), references.each.ne("")), styles.TO_TYPE
-    )
-    sheet.highlight(header, digit(header).eq(str(Reading.OUTCOME)), styles.Highlight(styles.WHITE, styles.NAVY))
-    sheet.highlight(
-        table, digit(table) >= str(Reading.SKIPPED), styles.Highlight(styles.GREY, styles.MIST, styles.RULE)
-    )
+    is_wanted = OR(digit(references).eq(str(Reading.CATEGORIES)), references.each.ne(""))
+    sheet.highlight(references, is_wanted, styles.TO_TYPE)
+    sheet.highlight(header, digit(header).eq(str(Reading.OUTCOME)), _OUTCOME)
+    sheet.highlight(table, digit(table) >= str(Reading.SKIPPED), _SKIPPED)

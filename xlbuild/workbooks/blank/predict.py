@@ -30,10 +30,8 @@ def _add_inputs(working: Form, answers: Grid, model: Model) -> dict[str, Ref]:
         opening = [LiveText((terms.TYPICAL[at, 0],)), *[None] * (grid.rows - 1)]
         columns.append(grid.add(terms.PREDICTORS[at, 0], opening, styles.INPUT))
         sheet.suggestions.append((columns[-1], terms.choices_of(at)))
-    inputs, headers = (
-        sheet.span(columns, NEW_INPUTS),
-        sheet.span([header for header, _ in grid.headed[-len(columns) :]]),
-    )
+    inputs = sheet.span(columns, NEW_INPUTS)
+    headers = sheet.span([header for header, _ in grid.headed[-len(columns) :]])
     # Skipping a column moves the headers, but not the values that were typed beneath them.
     sheet.highlights.insert(0, (inputs, AND(headers.each.eq(""), inputs.each.ne("")), styles.WARNING))
 

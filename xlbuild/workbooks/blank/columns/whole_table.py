@@ -1,12 +1,12 @@
-"""What follows for the pasted table as a whole: its outcome, its lists of columns, and its first fault."""
+"""What follows for the pasted table as a whole: its lists of columns, and its first fault."""
 
 from openpyxl.utils import get_column_letter
 
 from xlbuild.errors import listed
 from xlbuild.formula import Expr, Ref, first_of, join, multiplied, ones
 from xlbuild.formula.functions import (
+    COLUMN,
     COUNTA,
-    COUNTIF,
     FIXED,
     IF,
     IFERROR,
@@ -16,6 +16,7 @@ from xlbuild.formula.functions import (
     MATCH,
     MAX,
     MID,
+    MIN,
     OR,
     ROW,
     SUM,
@@ -28,7 +29,7 @@ from xlbuild.workbooks.blank.columns import outcome
 from xlbuild.workbooks.blank.columns.faults import FAULT, HEADER_FAULT, LEVELS_FAULT
 from xlbuild.workbooks.blank.columns.levels import TERMS
 from xlbuild.workbooks.blank.columns.lines import Fault, Lines, first_said, first_where
-from xlbuild.workbooks.blank.columns.profile import FILLED, IN_TOP, LETTER, NAME, POSITION, ROLE
+from xlbuild.workbooks.blank.columns.profile import FILLED, LETTER, NAME, POSITION, ROLE
 from xlbuild.workbooks.blank.columns.roles import IN_WORDS, IS_USED, READING
 from xlbuild.workbooks.blank.columns.totals import TOTALS
 from xlbuild.workbooks.blank.readings import Reading
@@ -95,14 +96,13 @@ def _moved(room: Room) -> str:
 
 
 def _misplaced(room: Room) -> list[Fault]:
-    inside = SUM(IN_TOP) + SUM(names.FILLED_IN_ROW)
     beneath, beside = paste.read(room.last_row + 1, 1).ne(""), paste.read(HEADER_ROW, room.columns + 1).ne("")
     where = first_of(
         (beneath, f", in row {room.last_row + 1}"),
         (beside, f", in column {get_column_letter(FIRST_COLUMN + room.columns)}"),
         otherwise="",
     )
-    is_outside = OR(COUNTIF(names.PASTED, "<>") > inside, beneath, beside)
+    is_outside = OR(SUM(names.FILLED_IN_ROW) < names.CELLS_FILLED, beneath, beside)
     bounds = f". The table must start in {room.corner} and end by {room.letters[-1]}{room.last_row}."
     room_left = f"There is room for {room.rows:,} rows and {room.columns} columns. To try it, copy the table on Sample."
     return [
@@ -110,6 +110,10 @@ def _misplaced(room: Room) -> list[Fault]:
         (
             COUNTA(names.MARGIN) > 1,
             f"There is data beyond the area, in column A. Undo that, and paste into {room.corner}.",
+        ),
+        (
+            MIN(COLUMN(names.PASTED)).ne(FIRST_COLUMN),
+            "A column was inserted before the table, where it is not read. Undo that, and add it further right.",
         ),
         (is_outside, join("There is data beyond the area", where, bounds)),
         (_TABLE_ROWS.eq(0), f"{paste.NOTHING_YET} {room_left}"),
