@@ -33,6 +33,7 @@ if TYPE_CHECKING:  # each is imported by the function that needs it, so that a f
     from xlbuild.checking import Findings
     from xlbuild.classroom.grading import Grades
     from xlbuild.classroom.handout import Handout
+    from xlbuild.scoring import Scored
 
 HEAVY_FILE = 20e6  # bytes
 
@@ -199,6 +200,34 @@ def check(path: PathLike, engine: str = "ironcalc", *, progress: Report = silent
 
     progress(f"Recalculating in {engine}", None)
     return check_workbook(Path(path), engine)
+
+
+def score(
+    workbook: PathLike,
+    data: pd.DataFrame | PathLike,
+    *,
+    output: PathLike | None = None,
+    sql: PathLike | None = None,
+    table: str | None = None,
+    report: PathLike | None = None,
+    force: bool = False,
+    progress: Report = silent,
+    **options: Any,
+) -> "Scored":
+    """Score a DataFrame or a data file with a saved workbook. Only the files that are named are written.
+
+    The options say how to read the data: `id`, `tab`, `decimal`, `encoding`, `missing` and `skip`.
+    """
+    from xlbuild.scoring import score_data
+    from xlbuild.scoring.outputs import Outputs
+
+    if not isinstance(workbook, str | os.PathLike):
+        raise OptionError('The saved workbook comes first, as in xlbuild.score("card.xlsx", applicants).')
+    if not isinstance(data, pd.DataFrame | str | os.PathLike):
+        raise OptionError(f"The data must be a pandas DataFrame or a file's path, not {type(data).__name__}.")
+    csv, query, monitoring = (None if each is None else Path(each) for each in (output, sql, report))
+    cases = data if isinstance(data, pd.DataFrame) else Path(data)
+    return score_data(Path(workbook), cases, options, Outputs(csv, query, monitoring, table, force), progress)
 
 
 def make_class(

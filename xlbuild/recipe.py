@@ -201,6 +201,7 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 
 OPTIONS = dict(zip(Recipe.__struct_fields__, _DECLARED, strict=True))
+FOR_NEW_DATA = ("id", "tab", "decimal", "encoding", "missing", "skip")  # the options that `score` takes
 
 
 def make_recipe(options: Mapping[str, Any], where: str = "The options") -> Recipe:

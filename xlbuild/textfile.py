@@ -1,8 +1,10 @@
-"""Files that users bring: their bytes, and their text."""
+"""Files that users bring: their bytes, and their text. And the CSV that they take away."""
 
 import codecs
+import csv
 import hashlib
-from io import BytesIO, TextIOWrapper
+from collections.abc import Iterable, Sequence
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 
 from xlbuild.errors import FileError, LimitError
@@ -45,3 +47,15 @@ def encoding_of(data: bytes, name: str, given: str | None = None) -> str:
 
 def decoded(data: bytes, encoding: str) -> TextIOWrapper:
     return TextIOWrapper(BytesIO(data), encoding)
+
+
+def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",", bom: bool = True) -> bytes:
+    """Without the byte-order mark, Excel misreads accents."""
+    text = StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue().encode("utf-8-sig" if bom else "utf-8", errors="replace")
+
+
+def inert(text: str) -> str:
+    """So that a spreadsheet that opens the CSV does not take it for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

@@ -3,7 +3,7 @@
 import codecs
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,15 +67,3 @@ def _splittings(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]]]]
 
 def _tabs(data: bytes, name: str) -> Iterator[tuple[str, list[list[str]]]]:
     return ((",", as_typed(tab.to_python(skip_empty_area=False))) for tab in read_tabs(data, name).values())
-
-
-def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",", bom: bool = True) -> bytes:
-    """Without the byte-order mark, Excel misreads accents."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue().encode("utf-8-sig" if bom else "utf-8", errors="replace")
-
-
-def inert(text: str) -> str:
-    """So that a spreadsheet that opens the CSV does not take it for a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

@@ -49,6 +49,15 @@ def parser(words: Collection[str]) -> ArgumentParser:
     sub.add_argument("path", metavar="FILE", help="a workbook that xlbuild wrote")
     sub.add_argument("--engine", choices=["ironcalc", "libreoffice", "gnumeric"])
 
+    sub = command("score", _score, "Score new data with a workbook, as it was last saved.")
+    sub.add_argument("workbook", metavar="WORKBOOK", help="a fitted workbook or a scorecard")
+    sub.add_argument("data", metavar="DATA", help="a data file, which needs no outcome")
+    sub.add_argument("-o", "--output", metavar="FILE", help="the CSV to write, by default DATA-scores.csv")
+    sub.add_argument("--sql", metavar="FILE", help="write a scorecard as one SELECT")
+    sub.add_argument("--table", metavar="NAME", help="the table that it selects from, by default applicants")
+    sub.add_argument("--report", metavar="FILE", help="write a workbook that monitors a scorecard on this data")
+    sub.add_argument("--force", action="store_true", help="replace files that exist")
+
     sub = command("class", _api("make_class"), "Make a worksheet and a key for each student, on a sample of their own.")
     sub.add_argument("path", metavar="RECIPE", help="a .toml recipe, or a data file")
     sub.add_argument("formula", nargs="?", metavar="FORMULA", help="the model, after a data file")
@@ -69,6 +78,9 @@ def parser(words: Collection[str]) -> ArgumentParser:
         _add_options(commands.choices["build"], "build")
         _add_options(commands.choices["blank"], "build", ["output", "force"])
         _add_options(commands.choices["class"], "class")
+        from xlbuild.recipe import FOR_NEW_DATA
+
+        _add_options(commands.choices["score"], "build", FOR_NEW_DATA)
     return top
 
 
@@ -113,6 +125,10 @@ def _example(listing: bool, name: str = examples.DEFAULT, output: str = "", **gi
 def _init(progress: Report, **given: Any) -> str:
     recipe = examples.copy_example(**given)
     return f'Wrote {recipe} and its data. Edit them, then run: xlbuild build "{recipe}"'
+
+
+def _score(data: str, output: str = "", **given: Any) -> object:
+    return xlbuild.score(data=data, output=output or f"{Path(data).stem}-scores.csv", **given)
 
 
 def _blank(progress: Report, output: str = "", **given: Any) -> str:

@@ -67,6 +67,7 @@ class Cells:
     labels: Mapping[str, Labels] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     verify: Callable[[Cells], None] = lambda cells: None  # refuses what is amiss in the rows that turn out to be cases
+    empty_lines: Callable[[], list[int]] = list  # the numbers of a text file's rows that lack even a separator
     _distinct: dict[int, Distinct] = field(default_factory=dict, init=False)  # a copy with other rows starts afresh
 
     def __len__(self) -> int:

@@ -148,7 +148,14 @@ def _cells(layout: _Layout, name: str, recipe: Recipe, uses: Uses, answers: Answ
         quotes_text=layout.quotes_text,
         notes=("The file is read as Windows-1252. If letters look wrong, name its --encoding.",) if is_foreign else (),
         verify=partial(_require_whole_rows, layout=layout),
+        empty_lines=partial(_empty_lines, layout, name),
     )
+
+
+def _empty_lines(layout: _Layout, name: str) -> list[int]:
+    rows = enumerate(_rows(layout.after_header(), layout.delimiter), start=layout.header.position + 2)
+    with _as_a_table(name):
+        return [number for number, row in rows if len(row) < 2 and not any(row)]
 
 
 def _are_plain_numbers(cells: list[str]) -> bool:

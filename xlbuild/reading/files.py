@@ -13,7 +13,6 @@ from xlbuild.reading.delimited import open_delimited
 from xlbuild.reading.source import CellSource
 from xlbuild.reading.spelling import tidy
 from xlbuild.reading.spreadsheet import open_spreadsheet
-from xlbuild.reading.table import Source
 from xlbuild.recipe import Recipe
 from xlbuild.textfile import digest, read_bytes
 
@@ -21,7 +20,7 @@ SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods;
 _PACKED = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf")
 
 
-def open_source(recipe: Recipe, frame: pd.DataFrame | None, wanted: Collection[str]) -> Source:
+def open_source(recipe: Recipe, frame: pd.DataFrame | None, wanted: Collection[str]) -> CellSource:
     """`wanted` are the names that the model uses, by which a file's header is known."""
     if frame is not None:
         return open_frame(frame, recipe)
@@ -42,7 +41,7 @@ def open_source(recipe: Recipe, frame: pd.DataFrame | None, wanted: Collection[s
     return CellSource(path.name, *opening(data, path.name, wanted, recipe), recipe, digest(data))
 
 
-def open_frame(frame: pd.DataFrame, recipe: Recipe, name: str = "the DataFrame") -> Source:
+def open_frame(frame: pd.DataFrame, recipe: Recipe, name: str = "the DataFrame") -> CellSource:
     if not isinstance(frame, pd.DataFrame):
         raise OptionError(f"The data must be a pandas DataFrame, not a {type(frame).__name__}.")
     headers = [tidy(str(header)) for header in frame.columns]

@@ -52,7 +52,7 @@ class CellSource(Source):
         used = [at for at, name in enumerate(self.headers) if uses.get(name, Use.NAME) is not Use.NAME]
         if self.is_file:
             cells = cells.taking(cells.frame.notna().any(axis="columns").to_numpy())
-        cells = _without_skipped(cells, answers.skipped)
+        cells = without_skipped(cells, answers.skipped)
         if (self.is_file or not are_new_cases) and not answers.keeps_other_rows:
             for tidied in (captions.without_repeated_headers, captions.without_more_headers, captions.without_notes):
                 cells = tidied(cells, used)
@@ -93,7 +93,7 @@ def keeps_spelling(use: Use | Column) -> bool:
     return use.kind == Kind.TEXT if isinstance(use, Column) else use in (Use.LEVELS, Use.NAME, Use.DATE)
 
 
-def _without_skipped(cells: Cells, skipped: frozenset[int]) -> Cells:
+def without_skipped(cells: Cells, skipped: frozenset[int]) -> Cells:
     if not skipped:
         return cells
     kept = cells.taking(~np.isin(cells.row_numbers, [*skipped]))

@@ -19,14 +19,19 @@ def _writing(path: Path) -> Iterator[None]:
         raise OutputError(f"Cannot write {path}: {error.strerror}.{advice}") from error
 
 
+def require_no_input(path: Path, inputs: Sequence[Path]) -> None:
+    with _writing(path):
+        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            message = f"{path} is the input, which xlbuild never replaces. Choose another name."
+            raise OutputError(message, option="output")
+
+
 def require_replaceable(path: Path, inputs: Sequence[Path], force: bool) -> None:
     with _writing(path):
         if path.is_dir():
             message = f"{path} is a folder. Give the workbook's name, such as {path / 'model.xlsx'}."
             raise OutputError(message, option="output")
-        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-            message = f"{path} is the input, which xlbuild never replaces. Choose another name."
-            raise OutputError(message, option="output")
+        require_no_input(path, inputs)
         if path.suffix.lower() != ".xlsx":
             raise OutputError(f"{path} must end in .xlsx, or Excel will not open it.", option="output")
         if not path.exists():

@@ -10,9 +10,10 @@ from xlbuild.classroom.manifest import Site, Student
 from xlbuild.classroom.reports.owners import name_keys, unique
 from xlbuild.classroom.reports.results import Result
 from xlbuild.classroom.roster import HEADERS, is_points_row, listed_students, site_of
-from xlbuild.classroom.text_table import TextTable, as_csv, read_text_table
+from xlbuild.classroom.text_table import TextTable, read_text_table
 from xlbuild.errors import FileError, OptionError, counted, listed, quoted, suggestion
 from xlbuild.reading import folded
+from xlbuild.textfile import as_csv
 
 NAME = "gradebook.csv"
 _UNTOUCHED = ("ex", "excused", "n/a")  # Canvas has N/A where the work was not set for that student

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from xlbuild.classroom.marks import Work
 from xlbuild.classroom.reports.results import Result
-from xlbuild.classroom.text_table import as_csv, inert
 from xlbuild.classroom.worksheet import Worksheet
 from xlbuild.formula import Ref
 from xlbuild.formula.functions import COUNT, IF, MAX, MIN, SUM
 from xlbuild.layout import Form, Grid, heading
+from xlbuild.textfile import as_csv, inert
 from xlbuild.xlsx import Axis, Book, Chart, Series, Sheet, styles
 from xlbuild.xlsx.charts import ROWS as CHART_ROWS
 
