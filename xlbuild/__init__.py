@@ -5,9 +5,20 @@ from typing import TYPE_CHECKING, Any
 from xlbuild.errors import InputError
 
 if TYPE_CHECKING:
-    from xlbuild.api import Fit, build, check, fit, grade, make_class, save_blank
+    from xlbuild.api import Fit, build, check, fit, grade, make_class, save_blank, scorecard
 
-__all__ = ["Fit", "InputError", "__version__", "build", "check", "fit", "grade", "make_class", "save_blank"]
+__all__ = [
+    "Fit",
+    "InputError",
+    "__version__",
+    "build",
+    "check",
+    "fit",
+    "grade",
+    "make_class",
+    "save_blank",
+    "scorecard",
+]
 __version__ = "0.6.0"
 
 

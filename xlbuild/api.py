@@ -21,6 +21,7 @@ from xlbuild.progress import Progress, Report, silent
 from xlbuild.reading.files import open_frame, open_source
 from xlbuild.recipe import make_recipe, recipe_for
 from xlbuild.selection import backward
+from xlbuild.sheets.card.screening import leakage_warning
 from xlbuild.sheets.optional import chosen_sheets, left_out_note
 from xlbuild.sheets.results import AFTER_SELECTION
 from xlbuild.workbooks.fitted import describe
@@ -141,6 +142,10 @@ class Fit:
         steps = [f"Selection dropped {step.dropped} (p = {step.p_value:.3f})." for step in fitted.steps]
         if fitted.recipe.select:
             steps.append(AFTER_SELECTION)
+        steps += [
+            f"Screening dropped {each.name}: {each.why_dropped}." for each in fitted.candidates if each.why_dropped
+        ]
+        steps += filter(None, [leakage_warning(fitted)])
         return [fitted.title, f"{fitted.sample}.", *data.notes, *self._notes, *steps, *outcomes, fit]
 
     def _table(self) -> pd.DataFrame:
@@ -182,7 +187,7 @@ def build(path: PathLike, formula: str | None = None, *, progress: Report = sile
     """Fit a data file or a recipe as `fit` does, and save the workbook, by default as DATA-MODEL.xlsx."""
     path = _as_path(path)
     recipe = recipe_for(path, options | {"formula": formula})
-    output = Path(recipe.output or f"{path.stem}-{recipe.model}.xlsx")
+    output = Path(recipe.output or f"{path.stem}-{'scorecard' if recipe.scorecard else recipe.model}.xlsx")
     require_replaceable(output, [path, *recipe.inputs], recipe.force)  # before the work, not after
     progress("Reading and fitting", None)
     result = Fit(fit_recipe(recipe))
@@ -191,6 +196,11 @@ def build(path: PathLike, formula: str | None = None, *, progress: Report = sile
     size = output.stat().st_size
     advice = f"The workbook takes {size / 1e6:.0f} MB. With --sheets none it would be smaller, and quicker to edit."
     return Built(result, output, [advice] if size > HEAVY_FILE and recipe.sheets is None else [])
+
+
+def scorecard(path: PathLike, formula: str | None = None, *, progress: Report = silent, **options: Any) -> Built:
+    """As `build`, with every predictor binned and screened, and the model as a card of points."""
+    return build(path, formula, progress=progress, **options | {"scorecard": True})
 
 
 def check(path: PathLike, engine: str = "ironcalc", *, progress: Report = silent) -> "Findings":

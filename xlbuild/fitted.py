@@ -20,12 +20,22 @@ class SelectionStep(NamedTuple):
     log_likelihood: float  # before the drop
 
 
+class Candidate(NamedTuple):
+    """For a scorecard."""
+
+    name: str
+    information_value: float
+    bins: int  # that hold any rows
+    why_dropped: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Fitted:
     data: PreparedData
     likelihood: Likelihood
     estimate: Estimate
     steps: Sequence[SelectionStep] = ()
+    candidates: Sequence[Candidate] = ()
 
     name: ClassVar[str]  # the family's, as in a sentence
     has_odds_ratios: ClassVar[bool] = False
@@ -69,7 +79,10 @@ class Fitted:
 
     @property
     def title(self) -> str:
-        return self.recipe.title or f"{self.name.capitalize()} of {self.data.outcome.name}"
+        return (
+            self.recipe.title
+            or f"{'Scorecard' if self.candidates else self.name.capitalize()} of {self.data.outcome.name}"
+        )
 
     @property
     def has_odds_ratio(self) -> list[bool]:

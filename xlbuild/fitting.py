@@ -13,10 +13,12 @@ from xlbuild.families.covariance import MODEL_BASED, CovarianceKind
 from xlbuild.families.model import Model
 from xlbuild.reading import Source
 from xlbuild.recipe import Recipe
+from xlbuild.screening import screened
 
 
 def fit_recipe(recipe: Recipe, data: pd.DataFrame | Source | None = None) -> Model:
-    return fit_without_repeats(prepare(recipe, data, family_named(recipe.model).outcome_type))
+    prepared = prepare(recipe, data, family_named(recipe.model).outcome_type)
+    return screened(prepared, fit_data) if recipe.scorecard else fit_without_repeats(prepared)
 
 
 def fit_without_repeats(data: PreparedData) -> Model:

@@ -53,6 +53,15 @@ def _switch(topic: Topic, help: str, **more: Any) -> Any:
     return _option(topic, help, takes="true or false", default=False, **more)
 
 
+class BinRules(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a recipe fixes of one column's bins."""
+
+    cuts: list[float] | None = None  # each starts a bin
+    groups: list[list[Level]] | None = None
+    direction: Literal["rising", "falling", "peak", "valley"] | None = None  # of the event's rate
+    special: list[float] = []
+
+
 class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The fields' order is that of a written recipe. After a change, scripts/regenerate.py renews the docs' tables."""
 
@@ -113,6 +122,7 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     select: Literal["backward"] | None = _option(
         OTHER, "drop the least significant predictor until the rest pass", "backward", '"backward"', only="build"
     )
+    scorecard: bool = _switch(OTHER, "bin and screen every predictor, as `xlbuild scorecard` does", only="build")
     significance: Annotated[float, msgspec.Meta(gt=0, lt=1)] = _option(
         WORKSHEET,
         "the p-value below which a predictor passes, by default 0.05",
@@ -179,6 +189,12 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     )
     merge: dict[str, dict[str, list[Level]]] = _option(
         MODEL, "levels to merge", takes='lists of levels, such as merge.region.Other = ["East", "West"]', default={}
+    )
+    bins: dict[str, BinRules] = _option(
+        OTHER,
+        "what to fix of a column's bins",
+        takes="cuts, groups, direction or special for each column, such as bins.age.cuts = [30, 45]",
+        default={},
     )
     cases: Annotated[list[dict[str, Level]], msgspec.Meta(max_length=1000)] = _option(
         OTHER, "Predict's first rows", takes="up to 1,000 [[cases]] tables of plain values", default=[]

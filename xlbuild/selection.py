@@ -16,6 +16,7 @@ from xlbuild.formula import Floats
 def backward(model: Model) -> Model:
     """Every step is fitted to the same rows."""
     steps: list[SelectionStep] = []
+    screened = model.candidates
     while removable := _removable(model):
         candidates = {term: _tested(model, term) for term in removable}
         # Of two terms that repeat each other, the later goes.
@@ -25,7 +26,7 @@ def backward(model: Model) -> Model:
             break
         steps.append(candidates[weakest])
         model = fit_without_repeats(model.data.without(weakest))
-    return replace(model, steps=steps)
+    return replace(model, steps=steps, candidates=screened)
 
 
 def _removable(model: Model) -> list[Term]:

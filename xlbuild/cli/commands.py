@@ -38,6 +38,10 @@ def parser(words: Collection[str]) -> ArgumentParser:
     sub.add_argument("path", metavar="DATA", help="a data file, or a .toml recipe")
     sub.add_argument("formula", nargs="?", metavar="FORMULA", help='such as "default ~ age + C(region) + log(income)"')
 
+    sub = command("scorecard", _api("scorecard"), "Bin and screen the predictors, and build a card of points.")
+    sub.add_argument("path", metavar="DATA", help="a data file, or a .toml recipe")
+    sub.add_argument("formula", nargs="?", metavar="FORMULA", help='such as "default ~ ."')
+
     sub = command("blank", _blank, "Write a workbook that fits whatever table is pasted into it.")
     sub.add_argument("--model", metavar="NAME", help="a model of an outcome with two values, by default logit")
     sub.add_argument("--rows", type=int, metavar="N", help="room for this many rows, by default 2000")
@@ -67,6 +71,7 @@ def parser(words: Collection[str]) -> ArgumentParser:
     if any(word in commands.choices for word in words):
         _add_options(commands.choices["example"], "build")
         _add_options(commands.choices["build"], "build")
+        _add_options(commands.choices["scorecard"], "build")
         _add_options(commands.choices["blank"], "build", ["output", "force"])
         _add_options(commands.choices["class"], "class")
     return top

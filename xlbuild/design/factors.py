@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from xlbuild.design.binning.bins import Bins
 from xlbuild.formula import Expr
 from xlbuild.reading import Column
 from xlbuild.recipe import Level
@@ -22,3 +23,4 @@ class Factor:
     degrees: Sequence[Expr] = ()  # a polynomial's numbers, of which `number` is the first
     column: Column | None = None  # if the levels are its values
     is_ordered: bool = True  # false where only the alphabet orders the levels
+    bins: Bins | None = None  # if the number is their weight of evidence

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from xlbuild.design import arithmetic, learning, levels
 from xlbuild.design.arithmetic import plain
+from xlbuild.design.binning.woe import woe
 from xlbuild.design.factors import Factor
 from xlbuild.design.syntax import Node
 from xlbuild.errors import FormulaError, listed
@@ -61,6 +62,7 @@ FUNCTIONS = {
     "C": Function(factor=levels.factor, options=("contrast", "levels"), reads=Use.LEVELS),
     "relevel": Function(factor=levels.relevel, options=("ref",), reads=Use.LEVELS),
     "addNA": Function(factor=levels.add_na, reads=Use.LEVELS),
+    "woe": Function(factor=woe, reads=Use.ANY),
     # These only spell a name or plain values.
     "Q": Function(),
     "c": Function(arguments=ANY_NUMBER),

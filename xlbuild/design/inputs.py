@@ -34,14 +34,16 @@ class Inputs:
         for node in dict.fromkeys(nodes):
             if in_branches := [rule for _, rule in translator.branch_rules(node)]:
                 by_node[node] = in_branches + by_node.get(node, [])
+        # Where the fit has seen no blank, it has no level for one. Bins always have one for blanks.
+        unbinned = {name for node in nodes if not node.is_call("woe") for name in node.columns()}
+        required |= {column.name for column in columns if column.name in unbinned and not column.blank.any()}
         return Inputs(
             columns,
-            # Where the fit has seen no blank, it has no level for one.
-            [column for column in columns if column.name in required or not column.blank.any()],
+            [column for column in columns if column.name in required],
             [
                 column
                 for column in columns
-                if (column.name in translator.with_levels or column.kind == Kind.LOGICAL)
+                if (column.name in translator.with_levels or (column.kind == Kind.LOGICAL and column.name in unbinned))
                 and len(column.levels) <= LONGEST_LIST
             ],
             by_node,

@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 
 from xlbuild.cores import in_threads
+from xlbuild.design.binning.bins import Bins
 from xlbuild.design.counters import ID_NAME
 from xlbuild.design.factors import Factor
 from xlbuild.design.labels import Labels
@@ -43,6 +44,7 @@ class Variable:
     # A change to speak of, its size, and that size in brief, where only the sheet can tell.
     step: tuple[str, Expr, str] | None = None
     degrees: Sequence[tuple[str, Expr]] = ()  # a polynomial's numbers with their labels; `number` is the first
+    bins: Bins | None = None
 
     @property
     def reference(self) -> Level:
@@ -131,6 +133,10 @@ def design_matrix(predictors: Sequence[Predictor], rows: Rows) -> Floats:
 
 
 def _variable(node: Node, factor: Factor, references: Mapping[str, Level], labels: Labels, rows: Rows) -> Variable:
+    if factor.bins:
+        return Variable(
+            node, labels.of(node.text, factor.bins.name, factor.label), factor.number, {}, {}, bins=factor.bins
+        )
     name, levels = labels.of(node.text, factor.label), factor.levels or {}
     if factor.number is not None and node.kind == "column" and _is_indicator(rows.columns[factor.label]):
         levels = {0: factor.number.eq(0), 1: factor.number.eq(1)}

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from xlbuild.design import syntax
+from xlbuild.design.binning.woe import Binning
 from xlbuild.design.conditions import rows_where
 from xlbuild.design.counters import counter_note
 from xlbuild.design.holdout import held_out, holdout_note, unscorable_notes
@@ -60,6 +61,9 @@ def _require_fitting_options(recipe: Recipe, kind: type[Outcome]) -> None:
                 option=key,
                 values=[...],
             )
+    if recipe.scorecard and recipe.model != "logit":
+        message = f"A scorecard's points are log-odds, so it needs --model logit, not {recipe.model}."
+        raise OptionError(message, option="model", values=["logit"])
     if recipe.trials and recipe.event is not None:
         raise OptionError(
             "--event does not go with --trials, where the outcome counts the events. Leave it out.",
@@ -75,12 +79,12 @@ def _prepared(request: Request, table: Table, kind: type[Outcome]) -> PreparedDa
     usable, omissions = usable_rows(wanted, request.left, factors + request.splits, frequencies, merges)
     rows, positions = wanted.taking(usable), np.flatnonzero(kept)[usable]
     outcome, outcome_inputs = _outcome(request, rows, merges, kind)
-    held, on_holdout = None, []
+    held, on_holdout, binning = None, [], Binning.of(recipe, factors, outcome)
     if request.split is not None:
         copies = rows.product(frequencies[:1] if recipe.weights else [])
         held = held_out(request.split, rows, copies, outcome, recipe)
         # The levels are those of the fit alone, so a held-out row may be one that the model cannot score.
-        fitted = _translator(request, rows.taking(held < copies), merges, held[held < copies])
+        fitted = _translator(request, rows.taking(held < copies), merges, held[held < copies], binning)
         _variables(request, fitted, labels)
         known = Inputs.of(fitted.rows, factors, fitted)
         scorable = known.bound(rows).keeping(known.rules)
@@ -88,7 +92,7 @@ def _prepared(request: Request, table: Table, kind: type[Outcome]) -> PreparedDa
         outcome, outcome_inputs = _outcome(request, rows, merges, kind)
         on_holdout = [holdout_note(held, recipe), *unscorable_notes(int((~scorable).sum()), "a level or a value")]
 
-    translator = _translator(request, rows, merges, held)
+    translator = _translator(request, rows, merges, held, binning)
     predictors = predictors_for(request.terms, _variables(request, translator, labels), outcome, labels)
     outcome = replace(outcome, name=labels.of(request.left.text, outcome.name))
     labels.require_all_used()
@@ -123,8 +127,10 @@ def _wanted_rows(request: Request, table: Table) -> tuple[Rows, NDArray[np.bool_
     return rows.taking(kept), kept, [note]
 
 
-def _translator(request: Request, rows: Rows, merges: Merges, held: Floats | None = None) -> Translator:
-    return Translator(rows, merges, weights_in_fit(rows, request.frequencies, held, request.recipe))
+def _translator(
+    request: Request, rows: Rows, merges: Merges, held: Floats | None = None, binning: Binning | None = None
+) -> Translator:
+    return Translator(rows, merges, weights_in_fit(rows, request.frequencies, held, request.recipe), binning)
 
 
 def _variables(request: Request, translator: Translator, labels: Labels) -> dict[Node, Variable]:

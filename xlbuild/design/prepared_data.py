@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from xlbuild.design.binning.bins import Bins
 from xlbuild.design.holdout import holdout_note, unscorable_notes
 from xlbuild.design.inputs import Inputs
 from xlbuild.design.labels import Labels
@@ -50,6 +51,10 @@ class PreparedData:
     @cached_property
     def variables(self) -> dict[Node, Variable]:
         return {part.variable.node: part.variable for predictor in self.predictors for part in predictor.parts}
+
+    @property
+    def binned(self) -> list[tuple[Variable, Bins]]:
+        return [(variable, variable.bins) for variable in self.variables.values() if variable.bins]
 
     @cached_property
     def all_predictors(self) -> list[Predictor]:

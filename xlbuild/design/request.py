@@ -7,6 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from xlbuild.design.binning.woe import binned
 from xlbuild.design.conditions import read_condition
 from xlbuild.design.counters import counts_the_rows
 from xlbuild.design.holdout import read_holdout
@@ -41,7 +42,7 @@ class Request:
         if any(self.left in term for term in terms):
             message = f"The outcome {self.left.text} is also among the predictors. Take it out of them."
             raise FormulaError(message, column=self.left.only_column)
-        return terms
+        return list(dict.fromkeys(map(binned, terms))) if self.recipe.scorecard else terms
 
     @property
     def factors(self) -> list[Node]:
@@ -59,6 +60,8 @@ class Request:
         if self.recipe.order or self.recipe.base is not None:  # the outcome's levels may be such as 1, 2 and 3+
             uses |= {name: Use.LEVELS for name in self.left.columns() if uses[name] is Use.ANY}
         uses |= {name: Use.LEVELS for name in uses if name.casefold() in map(str.casefold, self.recipe.merge)}
+        grouped = [name.casefold() for name, rules in self.recipe.bins.items() if rules.groups is not None]
+        uses |= {name: Use.LEVELS for name in uses if name.casefold() in grouped}
         return uses_of(self.splits) | uses | dict.fromkeys(self.frequencies, Use.COUNT)
 
     @property

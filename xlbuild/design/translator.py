@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from xlbuild.design.binning.woe import Binning
 from xlbuild.design.factors import Factor, Levels
 from xlbuild.design.functions import FUNCTIONS, NO_POWER
 from xlbuild.design.merges import Merges, members_of
@@ -31,9 +32,11 @@ _HAZARDS = {"/": "a division by zero", "^": NO_POWER} | {name: each.hazard for n
 class Translator:
     """Turns nodes into expressions, and gathers the rules that those put on a row."""
 
-    def __init__(self, rows: Rows, merges: Merges, weights: Floats | None = None) -> None:
+    def __init__(
+        self, rows: Rows, merges: Merges, weights: Floats | None = None, binning: Binning | None = None
+    ) -> None:
         """`weights` are the rows' in the fit, for the functions that learn from them."""
-        self.rows, self.merges = rows, merges
+        self.rows, self.merges, self.binning = rows, merges, binning
         self.weights = np.ones(len(rows)) if weights is None else weights
         self.rules: dict[Node, list[Rule]] = {}
         self.notes: dict[Node, str] = {}

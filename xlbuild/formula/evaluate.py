@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from xlbuild.formula.functions import IF
-from xlbuild.formula.nodes import Call, Expr, Literal, Positions, Ref
+from xlbuild.formula.nodes import Call, Expr, Literal, Positions, Ref, references
 from xlbuild.formula.operations import truth
 from xlbuild.formula.place import Place
 from xlbuild.formula.values import Scalar, Values
@@ -20,7 +20,8 @@ def evaluate(expr: Expr, blocks: Mapping[str, Values], places: Mapping[str, Plac
 
 def evaluate_column(expr: Expr, columns: Mapping[str, Values], rows: int) -> Values:
     """A formula filled down beside plain columns, which lie on no sheet."""
-    blocks = {key: column[:, None] for key, column in columns.items()}
+    learnt = {ref.key: ref.learnt for ref in references(expr) if ref.learnt}
+    blocks = {key: column[:, None] for key, column in {**columns, **learnt}.items()}
     return evaluate(expr, blocks, {})[:, 0, 0, 0].broadcast((rows,))
 
 

@@ -104,11 +104,12 @@ class Ref(Expr):
     moves_across: bool = False
     window: tuple[slice, slice] = field(default_factory=lambda: _WHOLE)
     is_row_anchored: bool = False  # a row that stays has its $, even in a formula that is not filled down
+    learnt: Values | None = None  # the block's one column as built, for use where there is no sheet
 
     @property
     def each(self) -> Ref:
         """The cell in step with the formula, as that is filled down and across."""
-        return Ref(self.key, self.defined, True, True, self.window, self.is_row_anchored)
+        return Ref(self.key, self.defined, True, True, self.window, self.is_row_anchored, self.learnt)
 
     @property
     def each_row(self) -> Ref:
@@ -118,7 +119,7 @@ class Ref(Expr):
     def __getitem__(self, window: tuple[int | slice, int | slice]) -> Ref:
         """Some rows and columns of the whole block, numbered from 0."""
         rows, columns = (slice(part, part + 1) if isinstance(part, int) else part for part in window)
-        return Ref(self.key, self.defined, self.moves_down, self.moves_across, (rows, columns), self.is_row_anchored)
+        return replace(self, window=(rows, columns))
 
     def locate(self, places: Mapping[str, Place]) -> Place:
         whole = places[self.key]

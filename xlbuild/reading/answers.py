@@ -35,7 +35,12 @@ class Answers:
         rows, keeps = _listed(recipe.skip, ())
         columns, merges = _listed(recipe.exact, names)
         exact = frozenset(find_column(each, names, "--exact: there is no column", "exact") for each in columns)
-        return Answers(frozenset().union(*map(_rows, rows)), keeps, exact, merges, _missing(recipe, names))
+        # A code that is to have a bin of its own is no blank, and needs no question.
+        coded = (
+            name for name in names for key, bins in recipe.bins.items() if bins.special and folded(key) == folded(name)
+        )
+        missing = {name: list[str]() for name in coded} | _missing(recipe, names)
+        return Answers(frozenset().union(*map(_rows, rows)), keeps, exact, merges, missing)
 
     def blanks(self, name: str) -> Blanks | None:
         own, shared = self._missing.get(name), self._missing.get("")

@@ -148,7 +148,7 @@ def _add_least_squares(grid: Grid, summaries: list[Summary]) -> None:
 
 def _has_steps(numbers: list[Column], model: Model) -> bool:
     nodes = (each for node in model.data.variables for each in node.walk())
-    stepped = {name for node in nodes if node.is_condition or node.is_call("cut") for name in node.columns()}
+    stepped = {name for node in nodes if node.is_condition or node.is_call("cut", "woe") for name in node.columns()}
     return any(column.name in stepped for column in numbers)
 
 

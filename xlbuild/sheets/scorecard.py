@@ -33,7 +33,7 @@ BASE_SCORE, BASE_ODDS, POINTS_TO_DOUBLE, FACTOR, OFFSET, TERM_POINTS, SCORES, NE
 def describe(sheet: Sheet, model: Model) -> None:
     heading(sheet, "Scorecard", f"The same model in points. A higher score means a lower chance of {model.event_name}.")
     form = Form(sheet, 4, value_column=2)
-    _scale(form, model)
+    add_scale(form, model)
     _terms(form, model)
     _levels(form, model)
     _cases(form, model)
@@ -53,7 +53,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     show_status(sheet, columns=9)
 
 
-def _scale(form: Form, model: Model) -> None:
+def add_scale(form: Form, model: Model) -> None:
     form.section("The scale")
     for label, value, name, remark in [
         ("Base score", 600, BASE_SCORE, "The score at the odds below."),

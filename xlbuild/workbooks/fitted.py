@@ -1,13 +1,17 @@
 """The workbook of a fitted model."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from xlbuild.errors import LimitError
 from xlbuild.families.model import Model
 from xlbuild.formula import SHEET_ROWS
 from xlbuild.layout.frame import colour_tabs
+from xlbuild.names import COEFFICIENT_SOURCE
 from xlbuild.sheets import (
     audit,
+    bins,
+    card,
     checks,
     curve,
     data,
@@ -27,19 +31,24 @@ from xlbuild.sheets import (
 )
 from xlbuild.sheets import describe as describe_sheet
 from xlbuild.sheets import model as model_sheet
+from xlbuild.sheets.card import cutoffs, points, screening
 from xlbuild.sheets.optional import HEAVIEST, OPTIONAL, PER_ROW, chosen_sheets
 from xlbuild.sheets.quantiles import QUANTILES
 from xlbuild.xlsx import Book
 from xlbuild.xlsx.limits import SHEET_CELLS
 
 _OPTIONAL = (describe_sheet, validation, residuals, scorecard)
-_OWN = (model_sheet, weights, results, table, newton, predict, *_OPTIONAL, checks, audit)
-_TO_READ = [module.NAME for module in (summary, guide, table, results, *_OPTIONAL)]
-_TO_CHANGE = [predict.NAME, data.NAME, model_sheet.NAME]
+_OF_A_CARD = (points, card, cutoffs, screening)
+_OWN = (bins, model_sheet, weights, results, table, newton, predict, *_OPTIONAL, *_OF_A_CARD, checks, audit)
+_TO_READ = [module.NAME for module in (summary, card, screening, guide, table, results, *_OPTIONAL)]
+_TO_CHANGE = [bins.NAME, cutoffs.NAME, predict.NAME, data.NAME, model_sheet.NAME]
 
 
 def describe(model: Model) -> Book:
     chosen = chosen_sheets(model.recipe)
+    if card.is_card(model):  # it has points of its own, and its cuts are there to be moved
+        chosen = {validation.NAME} if model.recipe.sheets is None else chosen - {scorecard.NAME}
+        model = replace(model, variant=replace(model.variant, settings={COEFFICIENT_SOURCE.key: "Newton"}))
     book = describe_with(model, chosen)
     if model.recipe.sheets is None and _weight(book, model.capacity) > HEAVIEST:
         book = describe_with(model, chosen - set(PER_ROW))
@@ -70,7 +79,11 @@ def describe_with(model: Model, chosen: Collection[str]) -> Book:
 def sheet_names(model: Model, chosen: Collection[str]) -> list[str]:
     """Of the sheets that are one model's own. Some of the working ones may stay empty."""
     working = [findings.NAME, curve.NAME, margins.NAME, ranks.NAME, QUANTILES, *model.working_sheets]
-    return [name for name in [*(module.NAME for module in _OWN), *working] if name in chosen or name not in OPTIONAL]
+    absent = set(OPTIONAL) - set(chosen)
+    absent |= set() if model.data.binned else {bins.NAME}
+    absent |= set() if card.is_card(model) else {points.ROWS, *(module.NAME for module in _OF_A_CARD)}
+    absent |= set() if model.candidates else {screening.NAME}
+    return [name for name in [*(module.NAME for module in _OWN), points.ROWS, *working] if name not in absent]
 
 
 def add_model(book: Book, model: Model) -> None:

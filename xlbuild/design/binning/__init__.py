@@ -1,0 +1,1 @@
+"""The bins of woe(): how they are found, and their weights of evidence."""

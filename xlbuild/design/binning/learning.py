@@ -1,0 +1,114 @@
+"""A column's bins, learnt from the rows in the fit as far as the recipe leaves them open."""
+
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlbuild.design.binning.bins import SPARE_BINS, Bins
+from xlbuild.design.binning.cuts import round_cuts
+from xlbuild.design.binning.search import RISING, best_starts
+from xlbuild.design.naming import find_level
+from xlbuild.errors import OptionError, quoted
+from xlbuild.formula import Floats, Kind, Values
+from xlbuild.reading import Column
+from xlbuild.recipe import BinRules, Level
+
+MOST_LEVELS, MOST_CUTS = 200, 50
+RARE_SHARE = 0.01  # of the rows. Levels with fewer are pooled, since their own rates are mostly chance
+
+
+def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules) -> Bins:
+    """`events` and `others` are each row's weight in the fit, with and without the event."""
+    is_category = column.kind != Kind.NUMBER or rules.groups is not None
+    _require_fitting(rules, column, is_category)
+    numbers, totals = column.values.numbers, (float(events.sum()), float(others.sum()))
+    special = list(dict.fromkeys(rules.special))
+    apart = [*(~column.blank & (numbers == code) for code in special), column.blank]
+    usual = ~np.logical_or.reduce(apart) & (events + others > 0)
+    sample = numbers[usual], events[usual], others[usual]
+    cuts, groups, obstacle = list[float](), None, ""
+    if is_category:
+        groups, places = _groups(column, *sample, totals, rules.groups)
+        count = max(groups.values(), default=1)
+        obstacle = f"it has over {MOST_LEVELS} levels" if len(groups) > MOST_LEVELS else ""
+    else:
+        cuts = _cuts(*sample, totals, rules.direction) if rules.cuts is None else sorted(set(rules.cuts))
+        places, count = _places(cuts, sample[0]), len(cuts) + 1
+        obstacle = "it holds dates, whose bins would not fit later cases" if column.is_date else ""
+    bad, good = (
+        np.concatenate([_sums(places, each[usual], count + SPARE_BINS), [each[rows].sum() for rows in apart]])
+        for each in (events, others)
+    )
+    return Bins(column.name, bad, good, cuts, special, groups, obstacle)
+
+
+def _require_fitting(rules: BinRules, column: Column, is_category: bool) -> None:
+    given = [key for key in ("cuts", "direction", "special") if getattr(rules, key)]
+    fault = None
+    if is_category and given:
+        fault = f"{given[0]} is for numbers, and {quoted(column.name)} is read as categories. Give it groups"
+    elif rules.cuts is not None and rules.direction:
+        fault = f"{quoted(column.name)} has both cuts and a direction. Keep one"
+    elif not np.isfinite([*(rules.cuts or ()), *rules.special]).all():
+        fault = f"the cuts and codes of {quoted(column.name)} must be finite. The outer bins are open already"
+    elif len(rules.cuts or ()) + len(rules.special) > MOST_CUTS:
+        fault = f"{quoted(column.name)} has over {MOST_CUTS} cuts and codes. Use fewer"
+    if fault:
+        raise OptionError(f"bins: {fault}.", column=column.name, option="bins")
+
+
+def _sums(places: NDArray[np.intp], amounts: Floats, count: int = 0) -> Floats:
+    return np.bincount(places, amounts, count).astype(float)
+
+
+def _places(cuts: Floats | list[float], numbers: Floats) -> NDArray[np.intp]:
+    return np.searchsorted(cuts, numbers, side="right")
+
+
+def _cuts(
+    numbers: Floats, events: Floats, others: Floats, totals: tuple[float, float], direction: str | None
+) -> list[float]:
+    cuts = round_cuts(np.sort(numbers))
+    places = _places(cuts, numbers)
+    bad, good = (_sums(places, each, len(cuts) + 1) for each in (events, others))
+    return [float(cuts[start - 1]) for start in best_starts(bad, good, totals, direction)]
+
+
+def _groups(
+    column: Column,
+    numbers: Floats,
+    events: Floats,
+    others: Floats,
+    totals: tuple[float, float],
+    fixed: list[list[Level]] | None,
+) -> tuple[dict[Level, int], NDArray[np.intp]]:
+    """Each level's group from 1, and each row's from 0."""
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    levels = cast(list[Level], Values.uniform(distinct, column.kind, column.values.texts).tolist())
+    if fixed is None:
+        places = _by_rate(_sums(codes, events), _sums(codes, others), totals)
+    else:
+        places = _as_fixed(column, levels, fixed)
+    return {levels[at]: int(places[at]) + 1 for at in np.argsort(places, kind="stable")}, places[codes]
+
+
+def _by_rate(events: Floats, others: Floats, totals: tuple[float, float]) -> NDArray[np.intp]:
+    is_rare = events + others < RARE_SHARE * sum(totals)
+    _, classes = np.unique(np.where(is_rare, -1, np.arange(len(events))), return_inverse=True)
+    bad, good = _sums(classes, events), _sums(classes, others)
+    order = np.argsort(bad / (bad + good), kind="stable")
+    starts = best_starts(bad[order], good[order], totals, RISING)
+    return np.searchsorted(starts, np.argsort(order), side="right")[classes]
+
+
+def _as_fixed(column: Column, levels: list[Level], groups: list[list[Level]]) -> NDArray[np.intp]:
+    """The levels that no group names make one more."""
+    places: dict[Level, int] = {}
+    for place, group in enumerate(groups):
+        for named in group:
+            level = find_level(named, dict.fromkeys(column.levels), column, f"bins: {quoted(column.name)} has no level")
+            if places.setdefault(level, place) != place:
+                message = f"bins: {quoted(level)} is in two groups of {quoted(column.name)}. Leave it in one."
+                raise OptionError(message, column=column.name, option="bins")
+    return np.array([places.get(level, len(groups)) for level in levels], np.intp)
