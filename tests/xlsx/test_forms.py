@@ -65,6 +65,13 @@ def test_review_summary_and_feedback(tmp_path):
     assert foreign_forms(*files) == {}
 
 
+def test_the_monitoring_report(tmp_path):
+    loans(400).to_csv(data := tmp_path / "loans.csv", index=False)
+    card = xlbuild.scorecard(data, "default ~ .", holdout=0.2, output=tmp_path / "card.xlsx").path
+    xlbuild.score(card, data, report=(report := tmp_path / "report.xlsx"))
+    assert foreign_forms(report) == {}
+
+
 def test_the_examples_in_output():
     assert foreign_forms(*(ROOT / "output").rglob("*.xlsx")) == {}
 

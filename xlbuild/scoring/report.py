@@ -119,7 +119,7 @@ def _stability(sheet: Sheet, by_score: pd.DataFrame) -> int:
 def _variables(sheet: Sheet, counts: Counts) -> list[tuple[Ref, Ref]]:
     """It gives each variable's index, and its change in mean points."""
     heading(sheet, "Stability of each variable", "The change in points says how far a shift moves the mean score.")
-    form, totals = Form(sheet, 3, value_column=7), []
+    form, totals = Form(sheet, 4, value_column=7), []
     for label, table in counts.by_bin:
         form.section(label)
         grid = form.grid(len(table), equations=True)
@@ -157,12 +157,12 @@ def _performance(sheet: Sheet, bands: int) -> None:
     grid.figure("Rate in development", total("fit_events") / total("fit"), SHARE)
     series = [Series("Predicted", labels, predicted), Series("Observed", labels, observed)]
     form.room_for_charts()(Chart("Event rate in each score band", Axis("Score"), Axis("Rate", "0%", 0), series))
-    sheet.least_widths |= {1: 8, 2: 16} | dict.fromkeys(range(3, 11), 14) | {8: 18}
+    sheet.least_widths |= {1: 8, 2: 16} | dict.fromkeys(range(3, 11), 13) | {8: 18}
 
 
 def _summary(sheet: Sheet, counts: Counts, variables: list[tuple[Ref, Ref]]) -> None:
     heading(sheet, "Monitoring report", "New data against the data that the scorecard was fitted to.")
-    form = Form(sheet, 3, value_column=2)
+    form, sheet.is_one_page = Form(sheet, 4, value_column=2), True
     form.section("The score")
     form.add(
         "Population stability index",
@@ -195,7 +195,7 @@ def _summary(sheet: Sheet, counts: Counts, variables: list[tuple[Ref, Ref]]) -> 
     form.section("The record")
     for topic, text in (counts.sources | {"Built by": f"xlbuild {__version__}"}).items():
         form.add(topic, text, styles.NOTE.showing("@"))
-    sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 6), 17)
+    sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 6), 19)
 
 
 def _samples(form: Form, by_score: pd.DataFrame) -> None:

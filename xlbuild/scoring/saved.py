@@ -102,7 +102,10 @@ class SavedWorkbook:
 
     def _as_stored(self) -> Reader:
         book = CalamineWorkbook.from_filelike(BytesIO(self._data))
-        rows_of = cache(lambda sheet: book.get_sheet_by_name(sheet).to_python(skip_empty_area=False))
+
+        @cache
+        def rows_of(sheet: str) -> list[list[Any]]:
+            return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
 
         def read(sheet: str, row: int, column: int) -> Scalar:
             rows = rows_of(sheet)
