@@ -14,10 +14,13 @@ from pathlib import Path
 from building import commands, sizes, writer
 from fitting import files, fits
 from recalculating import blank, lightness, recalculation
+from scorecards import scorecards
 from teaching import classes, marking
 from timing import HEADER
 
 import xlbuild
+
+SECTIONS = (commands, sizes, writer, fits, files, scorecards, recalculation, lightness, blank, classes, marking)
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
@@ -25,6 +28,6 @@ if __name__ == "__main__":
     print(HEADER)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for section in (commands, sizes, writer, fits, files, recalculation, lightness, blank, classes, marking):
+        for section in SECTIONS:
             if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 section()

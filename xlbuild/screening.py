@@ -10,7 +10,7 @@ from xlbuild.errors import DataError, FormulaError, quoted
 from xlbuild.families.model import Model
 from xlbuild.fitted import Candidate
 
-LEAST_INFORMATION, NEARLY_THE_SAME = 0.02, 0.9  # an information value, and a correlation
+LEAST_INFORMATION, NEARLY_THE_SAME = 0.02, 0.95  # an information value, and a correlation
 
 
 def screened(data: PreparedData, fit: Callable[[PreparedData], Model]) -> Model:

@@ -166,6 +166,8 @@ def _continues(earlier: Manifest, recipe: Recipe, folder: Path) -> bool:
 def _new_class(recipe: Recipe, seed: int | None, has_roster: bool) -> tuple[Manifest, bytes, list[str]]:
     """Its manifest, with no students or tasks yet, its table, and the notes on how that was read."""
     prepared = fit_recipe(whole_recipe(settings_of(recipe), recipe.data)).data
+    if prepared.binned or recipe.scorecard:
+        raise FormulaError("A worksheet cannot bin with woe(). Band the column with cut() instead.")
     if not prepared.case_inputs.columns:
         raise FormulaError("A worksheet needs a model with at least one predictor.")
     usable = len(prepared.rows)

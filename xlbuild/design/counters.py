@@ -27,6 +27,13 @@ def counts_the_rows(column: Column, has_trials: bool) -> bool:
     return not has_trials or len(numbers) > (MOST_DOSES if numbers.min() <= 1 else MOST_AGES)
 
 
+def is_identifier(column: Column) -> bool:
+    """By its name, and a different whole number in every row."""
+    if not ID_NAME.fullmatch(column.name) or column.kind != Kind.NUMBER:
+        return False
+    return len(column.levels) == len(column.blank) and not np.mod(column.values.numbers, 1).any()
+
+
 def _runs_by_one(column: Column) -> bool:
     """Down the rows with a few gaps, or in any order from 0 or 1 with none."""
     numbers, start = column.values.numbers, column.values.numbers[:100]

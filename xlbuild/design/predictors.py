@@ -10,7 +10,7 @@ import numpy as np
 
 from xlbuild.cores import in_threads
 from xlbuild.design.binning.bins import Bins
-from xlbuild.design.counters import ID_NAME
+from xlbuild.design.counters import is_identifier
 from xlbuild.design.factors import Factor
 from xlbuild.design.labels import Labels
 from xlbuild.design.naming import differ_only_in_case, find_level
@@ -19,8 +19,8 @@ from xlbuild.design.syntax import Node
 from xlbuild.design.terms import Term
 from xlbuild.design.translator import Translator
 from xlbuild.errors import DataError, LimitError, OptionError, nearest, quoted, suggestion
-from xlbuild.formula import Expr, Floats, Kind, Literal, as_text, multiplied
-from xlbuild.formula.functions import IF
+from xlbuild.formula import Expr, Floats, Literal, as_text, multiplied
+from xlbuild.formula.functions import IF, MAX, MIN
 from xlbuild.reading import Column, folded, spelled
 from xlbuild.recipe import Level
 
@@ -134,9 +134,10 @@ def design_matrix(predictors: Sequence[Predictor], rows: Rows) -> Floats:
 
 def _variable(node: Node, factor: Factor, references: Mapping[str, Level], labels: Labels, rows: Rows) -> Variable:
     if factor.bins:
-        return Variable(
-            node, labels.of(node.text, factor.bins.name, factor.label), factor.number, {}, {}, bins=factor.bins
-        )
+        name, evidence = labels.of(node.text, factor.bins.name, factor.label), factor.bins.evidence_ref
+        words = f"The safest bin of {factor.bins.name if name == factor.label else name} (against the riskiest)"
+        step = words, MAX(evidence) - MIN(evidence), ""
+        return Variable(node, name, factor.number, {}, {}, step, bins=factor.bins)
     name, levels = labels.of(node.text, factor.label), factor.levels or {}
     if factor.number is not None and node.kind == "column" and _is_indicator(rows.columns[factor.label]):
         levels = {0: factor.number.eq(0), 1: factor.number.eq(1)}
@@ -187,7 +188,7 @@ def _refuse_identifier(node: Node, factor: Factor, rows: Rows) -> None:
             f"has {count:,} different values in {len(rows):,} rows, so it looks like an ID, "
             f"a date or free text, not a predictor. If they are numbers with a unit, remove it. {advice}"
         )
-    elif node.kind == "column" and ID_NAME.fullmatch(factor.label) and _all_differ(rows.columns[factor.label]):
+    elif node.kind == "column" and is_identifier(rows.columns[factor.label]):
         fault = (
             "is a different whole number in every row, so it looks like an ID, not a "
             f"predictor. {advice} To use it all the same, write I({name})."
@@ -195,8 +196,3 @@ def _refuse_identifier(node: Node, factor: Factor, rows: Rows) -> None:
     else:
         return
     raise DataError(f"{quoted(factor.label)} {fault}", column=node.only_column, option="id")
-
-
-def _all_differ(column: Column) -> bool:
-    numbers = column.values.numbers
-    return column.kind == Kind.NUMBER and len(column.levels) == len(column.blank) and not np.mod(numbers, 1).any()

@@ -151,6 +151,7 @@ def _figures(form: Form) -> Expr:
 def _watched(book: Book) -> Iterator[Ref]:
     """Rows and columns of formulas, but for the verdicts, which wait for this sheet."""
     yield from filter(book.has, _FIGURES)
+    yield from book.watched
     for _, column in (pair for table in _TABLES for pair in book.tables.get(table, ())):
         blocks = book.leaves(column)
         read = {ref.key for block in blocks for ref in block.reads}

@@ -46,8 +46,8 @@ _TO_CHANGE = [bins.NAME, cutoffs.NAME, predict.NAME, data.NAME, model_sheet.NAME
 
 def describe(model: Model) -> Book:
     chosen = chosen_sheets(model.recipe)
-    if card.is_card(model):  # it has points of its own, and its cuts are there to be moved
-        chosen = {validation.NAME} if model.recipe.sheets is None else chosen - {scorecard.NAME}
+    if card.is_card(model):  # its cuts are there to be moved
+        chosen = {validation.NAME} if model.recipe.sheets is None else chosen
         model = replace(model, variant=replace(model.variant, settings={COEFFICIENT_SOURCE.key: "Newton"}))
     book = describe_with(model, chosen)
     if model.recipe.sheets is None and _weight(book, model.capacity) > HEAVIEST:
@@ -81,7 +81,7 @@ def sheet_names(model: Model, chosen: Collection[str]) -> list[str]:
     working = [findings.NAME, curve.NAME, margins.NAME, ranks.NAME, QUANTILES, *model.working_sheets]
     absent = set(OPTIONAL) - set(chosen)
     absent |= set() if model.data.binned else {bins.NAME}
-    absent |= set() if card.is_card(model) else {points.ROWS, *(module.NAME for module in _OF_A_CARD)}
+    absent |= {scorecard.NAME} if card.is_card(model) else {points.ROWS, *(module.NAME for module in _OF_A_CARD)}
     absent |= set() if model.candidates else {screening.NAME}
     return [name for name in [*(module.NAME for module in _OWN), points.ROWS, *working] if name not in absent]
 

@@ -55,6 +55,7 @@ class Tables(Mapping[str, pd.DataFrame]):
             return frame.T.set_axis(["Value"], axis="columns")
         if columns[0].name == "No." and name.startswith("prediction"):  # without the rows left empty for new cases
             return frame.iloc[: self._cases].set_index("No.")
+        frame = frame[frame["Kind"] != ""] if name == "card" else frame  # without the spare bins
         frame = frame.drop(columns="No.") if columns[0].name == "No." else frame
         return frame.set_index(["Predictor", "Level"] if "Level" in frame.columns[:2] else frame.columns[0])
 

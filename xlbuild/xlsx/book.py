@@ -217,6 +217,7 @@ class Book:
         self.spans: dict[str, list[str]] = {}
         self.views: dict[str, Values] = {}
         self.tables: dict[str, list[tuple[Ref, Ref]]] = {}  # for Python's users: each header, and what it heads
+        self.watched: list[Ref] = []  # beside those tables, the columns that nobody should type over
         self._arrays: dict[Expr, bool] = {}
         self._suffix = ""
         self._suffixed: set[str] = set()
@@ -227,7 +228,7 @@ class Book:
         Within it a name means its own block, unless the book had one of that name before.
         """
         inner = copy(self)
-        inner._suffix, inner._suffixed, inner.tables = f"_{label}", set(), {}
+        inner._suffix, inner._suffixed, inner.tables, inner.watched = f"_{label}", set(), {}, []
         own = {name: Sheet(inner, f"{name} {label}") for name in sheet_names}
         inner.sheets = self.sheets | own
         self.sheets |= {sheet.name: sheet for sheet in own.values()}

@@ -4,7 +4,7 @@ import numpy as np
 
 from xlbuild.formula import Floats
 
-FINE_CLASSES = 40
+FINE_CLASSES = 100
 _DIGITS = 13  # beneath the largest number's first
 
 

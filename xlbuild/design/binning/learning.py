@@ -1,5 +1,6 @@
 """A column's bins, learnt from the rows in the fit as far as the recipe leaves them open."""
 
+import re
 from typing import cast
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from xlbuild.design.binning.bins import SPARE_BINS, Bins
 from xlbuild.design.binning.cuts import round_cuts
 from xlbuild.design.binning.search import RISING, best_starts
+from xlbuild.design.counters import is_identifier
 from xlbuild.design.naming import find_level
 from xlbuild.errors import OptionError, quoted
 from xlbuild.formula import Floats, Kind, Values
@@ -15,7 +17,9 @@ from xlbuild.reading import Column
 from xlbuild.recipe import BinRules, Level
 
 MOST_LEVELS, MOST_CUTS = 200, 50
-RARE_SHARE = 0.01  # of the rows. Levels with fewer are pooled, since their own rates are mostly chance
+RARE_SHARE, RARE_COUNT = 0.005, 10  # of rows. Levels with fewer are pooled, since their own rates are mostly chance
+
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b")
 
 
 def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules) -> Bins:
@@ -27,20 +31,26 @@ def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules) 
     apart = [*(~column.blank & (numbers == code) for code in special), column.blank]
     usual = ~np.logical_or.reduce(apart) & (events + others > 0)
     sample = numbers[usual], events[usual], others[usual]
-    cuts, groups, obstacle = list[float](), None, ""
+    cuts, groups = list[float](), None
     if is_category:
         groups, places = _groups(column, *sample, totals, rules.groups)
         count = max(groups.values(), default=1)
-        obstacle = f"it has over {MOST_LEVELS} levels" if len(groups) > MOST_LEVELS else ""
     else:
         cuts = _cuts(*sample, totals, rules.direction) if rules.cuts is None else sorted(set(rules.cuts))
         places, count = _places(cuts, sample[0]), len(cuts) + 1
-        obstacle = "it holds dates, whose bins would not fit later cases" if column.is_date else ""
     bad, good = (
         np.concatenate([_sums(places, each[usual], count + SPARE_BINS), [each[rows].sum() for rows in apart]])
         for each in (events, others)
     )
-    return Bins(column.name, bad, good, cuts, special, groups, obstacle)
+    return Bins(column.name, bad, good, cuts, special, groups, _obstacle(column, len(groups or ())))
+
+
+def _obstacle(column: Column, levels: int) -> str:
+    if column.is_date or (column.values.texts and all(map(_DATE.match, column.values.texts))):
+        return "it holds dates, whose bins would not fit later cases"
+    if is_identifier(column):
+        return "it looks like an ID"
+    return f"it has over {MOST_LEVELS} levels" if levels > MOST_LEVELS else ""
 
 
 def _require_fitting(rules: BinRules, column: Column, is_category: bool) -> None:
@@ -94,7 +104,7 @@ def _groups(
 
 
 def _by_rate(events: Floats, others: Floats, totals: tuple[float, float]) -> NDArray[np.intp]:
-    is_rare = events + others < RARE_SHARE * sum(totals)
+    is_rare = events + others < max(RARE_SHARE * sum(totals), RARE_COUNT)
     _, classes = np.unique(np.where(is_rare, -1, np.arange(len(events))), return_inverse=True)
     bad, good = _sums(classes, events), _sums(classes, others)
     order = np.argsort(bad / (bad + good), kind="stable")

@@ -5,8 +5,9 @@ import numpy as np
 from xlbuild.formula import Floats
 
 LEAST_SHARE = 0.05  # of the rows, in each bin
-# A turn must raise the information value by this share, and by more than chance would: a chi-square of this size.
-LEAST_GAIN, LEAST_CHI_SQUARE = 0.1, 15
+# A turn is clearly better if its gain in information value, as a chi-square, is far beyond chance.
+# A smaller chi-square will do if the gain is also a good share of the whole.
+FAR_BEYOND_CHANCE, BEYOND_CHANCE, GOOD_SHARE = 20, 8, 0.1
 
 RISING, FALLING, PEAK, VALLEY = DIRECTIONS = "rising", "falling", "peak", "valley"
 # A chain that has turned was rising or falling before. By position in DIRECTIONS:
@@ -31,7 +32,7 @@ def best_starts(events: Floats, others: Floats, totals: tuple[float, float], dir
     reached = best[:, :, count].max(axis=1)
     if not np.isfinite(reached).any():
         return []
-    way = _chosen(reached, totals) if direction is None else DIRECTIONS.index(direction)
+    way = _chosen(reached, totals) if direction is None else _at_most(direction, reached)
     starts, start, end = [], int(best[way, :, count].argmax()), count
     while start:
         starts.append(start)
@@ -51,8 +52,15 @@ def _of_every_run(events: Floats, others: Floats, totals: tuple[float, float]) -
         return bad / (bad + good), np.where(may_be, (good_share - bad_share) * np.log(good_share / bad_share), -np.inf)
 
 
+def _at_most(direction: str, reached: Floats) -> int:
+    """A peak or a valley may lie at either end."""
+    ways = [DIRECTIONS.index(each) for each in (direction, *((RISING, FALLING) if direction in (PEAK, VALLEY) else ()))]
+    return max(ways, key=reached.__getitem__)
+
+
 def _chosen(reached: Floats, totals: tuple[float, float]) -> int:
     monotone, turning = int(reached[:2].argmax()), 2 + int(reached[2:].argmax())
     gain = reached[turning] - reached[monotone]
     chi_square = gain * totals[0] * totals[1] / sum(totals)
-    return turning if gain > LEAST_GAIN * reached[monotone] and chi_square > LEAST_CHI_SQUARE else monotone
+    needed = BEYOND_CHANCE if gain > GOOD_SHARE * reached[monotone] else FAR_BEYOND_CHANCE
+    return turning if chi_square > needed else monotone

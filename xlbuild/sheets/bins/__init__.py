@@ -6,7 +6,7 @@ from xlbuild.design import Variable
 from xlbuild.design.binning.bins import FEWEST_ROWS, Bins
 from xlbuild.families.model import NUMBER, Model
 from xlbuild.formula import first_of, join
-from xlbuild.formula.functions import AND, IF, IFERROR, LEFT, LN, OR, SUM
+from xlbuild.formula.functions import AND, IF, IFERROR, LN, OR, SUM
 from xlbuild.layout import Form, Grid, heading, show_status
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.names import defined
@@ -16,7 +16,7 @@ from xlbuild.xlsx import Axis, Between, Chart, Series, Sheet, styles
 NAME = "Bins"
 FEWEST = defined("FewestInABin")
 
-_WIDTHS = {1: 5, 2: 34, 3: 12, 4: 10, 5: 10, 6: 9, 7: 11, 8: 12, 9: 22, 10: 2, 11: 62}
+_WIDTHS = {1: 7, 2: 34, 3: 13, 4: 13, 5: 13, 6: 12, 7: 13, 8: 16, 9: 24, 10: 2, 11: 56}
 _WORKING_COLUMN, _CHART_ROWS = 13, 13
 
 
@@ -46,13 +46,13 @@ def _add_variable(form: Form, model: Model, variable: Variable, bins: Bins) -> N
     column, table, title = model.data.rows.columns[bins.name], Table(bins), title_of(variable)
     form.section(title)
     grid = form.grid(len(bins.events))
-    number = grid.count("No.").each
+    numbers = grid.count("No.")
     working = Grid(form.sheet, grid.header_row, grid.rows, _WORKING_COLUMN)
     add_counts = add_ranges if bins.groups is None else add_groups
     add_counts(grid, working, column, table)
     rows, events = table.rows.each, table.events.each
 
-    is_one_sided, is_few = OR(events.eq(0), events.eq(rows)), AND(number > bins.ordinary, rows < FEWEST)
+    is_one_sided, is_few = OR(events.eq(0), events.eq(rows)), AND(numbers.each > bins.ordinary, rows < FEWEST)
     bad, good = events / SUM(table.events), (rows - events) / (SUM(table.rows) - SUM(table.events))
     grid.add("Event rate", IF(rows > 0, events / rows, ""), styles.FORMULA.showing("0.0%"))
     evidence = IFERROR(IF(OR(is_one_sided, is_few), 0, LN(good / bad)), 0)
@@ -62,14 +62,12 @@ def _add_variable(form: Form, model: Model, variable: Variable, bins: Bins) -> N
     grid.add("Remark", IF(OR(why.eq(""), table.labels.each.eq("")), "", join("Neutral: ", why)), styles.VERDICT)
     unused = table.labels.each.eq("")
     form.sheet.highlight(form.sheet.area(grid.header_row + 1, 4, grid.rows, 5), unused, styles.HIDDEN)
-    form.sheet.book.tables[f"bins of {bins.name}"] = grid.headed
     form.add("Information value", SUM(parts), styles.KEY_RESULT.showing(DECIMAL), table.information_value)
     if bins.groups is not None:
         add_levels(form, column, table)
 
-    shown = working.add("For the chart", LEFT(table.labels.each, 18), styles.LABEL)
-    series = [Series("Weight of evidence", shown, bins.evidence_ref)]
-    chart = Chart(title, Axis("Bin"), Axis("Weight of evidence", "0.0"), series, row=grid.header_row)
+    series = [Series("Weight of evidence", numbers, bins.evidence_ref)]
+    chart = Chart(title, Axis("The bin's number"), Axis("Weight of evidence", "0.0"), series, row=grid.header_row)
     left = sum(_WIDTHS.values()) - _WIDTHS[len(_WIDTHS)]
     form.sheet.draw(replace(chart, left=left, width=_WIDTHS[len(_WIDTHS)] - 1, height=15 * _CHART_ROWS + 15))
     form.row = max(form.row, grid.header_row + _CHART_ROWS)

@@ -35,7 +35,7 @@ def describe(sheet: Sheet, model: Model) -> None:
         f"More points mean less risk of {model.event_name}.",
     )
     top = Form(sheet, 6, value_column=2)
-    top.add("Starting points", BASE_POINTS, styles.KEY_RESULT.showing("0"))
+    sheet.book.watched.append(top.add("Starting points", BASE_POINTS, styles.KEY_RESULT.showing("0")))
     heights = [len(bins.events) + 2 for _, bins in model.data.binned]
     count = min(math.ceil(sum(heights) / _ROWS_TO_A_PANEL) + 1, _MOST_PANELS, len(heights))
     panels = [Form(sheet, top.row + 1, 2 + 3 * number, 1 + 3 * number) for number in range(count)]
@@ -53,5 +53,6 @@ def _add_variable(panel: Form, variable: Variable, bins: Bins) -> None:
     label = Ref(f"the card's bins of {bins.name}")
     at = Table(bins)["in use"].each
     grid.add(title_of(variable), IF(at > 0, INDEX(labels, at, 1), ""), styles.PROSE, label)
-    grid.add("Points", IF(at > 0, INDEX(points_of(bins), at, 1), ""), styles.FORMULA.showing(POINTS_FORMAT))
+    points = grid.add("Points", IF(at > 0, INDEX(points_of(bins), at, 1), ""), styles.FORMULA.showing(POINTS_FORMAT))
+    panel.sheet.book.watched += [points, points_of(bins)]
     hide_if_empty(panel.sheet, panel.sheet.area(grid.header_row + 1, panel.label_column, grid.rows, 2), label)

@@ -67,18 +67,17 @@ def _add_variable(form: Form, variable: Variable, bins: Bins, coefficient: Ref) 
 def _add_rules(form: Form, model: Model) -> None:
     form.section("The card as one table", "xlbuild score reads it.")
     sheet, lines = form.sheet, []
-    put_header(sheet, form.row, 1, _RULES, (1, len(_RULES)))
+    headers = [put_header(sheet, form.row, at, header, (1, 1)) for at, header in enumerate(_RULES, start=1)]
     form.row += 1
     for variable, bins in model.data.binned:
         for height, cells in _rules_of(bins):
             contents = [bins.name, title_of(variable), *cells]
-            row = [
-                sheet.put(form.row, at, each, styles.LABEL.spilling(), (height, 1))
-                for at, each in enumerate(contents, 1)
-            ]
-            lines.append(sheet.span(row))
+            row = [sheet.put(form.row, at, each, styles.LABEL, (height, 1)) for at, each in enumerate(contents, 1)]
+            lines.append(row)
             form.row += height
-    sheet.span(lines, RULES)
+    columns = [sheet.span(blocks) for blocks in zip(*lines, strict=True)]
+    sheet.span(columns, RULES)
+    sheet.book.tables["card"] = list(zip(headers, columns, strict=True))
 
 
 def _rules_of(bins: Bins) -> Iterator[tuple[int, list[Content]]]:

@@ -13,9 +13,11 @@ from xlbuild.layout import WITHHELD, Form, Grid, heading, show_status
 from xlbuild.layout.formats import PERCENT, raw_format
 from xlbuild.layout.frame import TEXT_HEADER
 from xlbuild.sheets import curve
+from xlbuild.sheets.card import points
 from xlbuild.sheets.cases import CASES, add_cases
 from xlbuild.sheets.data import add_input
 from xlbuild.sheets.predict.limits import add_gradients, add_limits
+from xlbuild.sheets.scorecard import NEW_SCORES
 from xlbuild.xlsx import Between, Sheet, styles
 
 NAME = "Predict"
@@ -62,6 +64,8 @@ def _answers(grid: Grid, model: Model, probabilities: list[Ref]) -> None:
     verdict = first_of((state.ne(OK), state), (NOT(names.ALL_CHECKS_PASS), WITHHELD), otherwise=verdict)
     grid.sheet.least_widths[grid.column] = min(60, max(map(len, [WITHHELD, *words])))
     grid.add(header, verdict, styles.VERDICT)
+    if points.ROWS in grid.sheet.book.sheets:
+        grid.add("Score", NEW_SCORES.each, styles.KEY_RESULT.showing("0"))
 
 
 @singledispatch
@@ -82,6 +86,9 @@ def _inputs(grid: Grid, model: Model) -> dict[str, Ref]:
     for column in case_inputs.columns:
         values = [*model.cases[column.name], *spare]
         cells[column.ref.key] = add_input(grid, column.name, column, values, case_inputs)
+    for _, bins in model.data.binned:
+        if bins.groups:
+            grid.sheet.suggestions.append((cells[model.data.rows.columns[bins.name].ref.key], bins.levels_ref))
     if cells:
         grid.sheet.span(list(cells.values()), names.NEW_INPUTS)
     return cells

@@ -11,7 +11,8 @@ from xlbuild.formula.functions import FIXED, IF, SUM, SUMPRODUCT
 from xlbuild.layout import Form, heading, show_status, verdict
 from xlbuild.layout.formats import P_VALUE, WHOLE
 from xlbuild.layout.frame import STATUS_ROW
-from xlbuild.sheets import findings, validation
+from xlbuild.sheets import bins, card, findings, validation
+from xlbuild.sheets.card import cutoffs
 from xlbuild.sheets.findings.wording import Wording, wordings
 from xlbuild.sheets.quantiles import samples
 from xlbuild.sheets.results.significance import GLOBAL_P_VALUES
@@ -173,6 +174,12 @@ def _comes_true(book: Book, model: Model) -> list[Line]:
 
 
 def _next(book: Book, model: Model) -> list[Line]:
+    if card.NAME in book.sheets:
+        return [
+            Line(None, "Print the card of points.", top_of(book, card.NAME)),
+            Line(None, "Move a cut or regroup levels, and see the points follow.", top_of(book, bins.NAME)),
+            Line(None, "Choose a cutoff, by its approval rate, bad rate and profit.", top_of(book, cutoffs.NAME)),
+        ]
     return [
         Line(None, "Copy the table of estimates into a paper.", top_of(book, "Table")),
         Line(None, f"Type a new {model.recipe.case_name}, and see its probability.", top_of(book, "Predict")),

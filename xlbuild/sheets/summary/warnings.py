@@ -7,6 +7,7 @@ from xlbuild.formula import Expr, Operand, as_expr, join
 from xlbuild.formula.functions import IF, IFERROR, INDEX, MATCH, MAX, MIN, RUNNING_TOTAL, SUM, SUMPRODUCT
 from xlbuild.layout import Form, or_unavailable
 from xlbuild.sheets import residuals, validation
+from xlbuild.sheets.card import screening
 from xlbuild.sheets.results import AFTER_SELECTION
 from xlbuild.sheets.results.significance import HIGH_INFLATION
 from xlbuild.sheets.summary.lines import Line, top_of
@@ -28,6 +29,13 @@ def warnings(form: Form, model: Model) -> list[Line]:
         lines.append(Line("!", words, ("Guide", names.DATA_NOTES), is_warning=True))
     if model.recipe.select and model.slope_positions:
         lines.append(Line("!", AFTER_SELECTION, top_of(book, "Results"), is_warning=True))
+    if leakage := screening.leakage_warning(model):
+        lines.append(Line("!", leakage, top_of(book, screening.NAME), length=len(leakage), is_warning=True))
+    if model.data.binned and model.data.held is None:
+        words = (
+            "The bins were learnt from these same rows, so the p-values and the AUC flatter it. Build with --holdout."
+        )
+        lines.append(Line("!", words, length=len(words), is_warning=True))
     cases = _cases(book, model)
     form.section("The warnings")
     grid = form.grid(len(cases))
