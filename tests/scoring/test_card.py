@@ -81,7 +81,7 @@ def test_points_notes_and_reasons(card):
     assert reasons == [["", "", ""], [JOB, "", ""], ["age", "", ""], [*lost.index, ""]]
 
 
-@pytest.mark.parametrize("program", ["openpyxl", "libreoffice"])
+@pytest.mark.parametrize("program", ["stale values", "openpyxl", "libreoffice"])
 def test_a_cut_that_the_analyst_moved(program, card, development, later, tmp_path):
     book = Opened(card.path)
     inputs = openpyxl.load_workbook(card.path)["Bins"]
@@ -90,7 +90,7 @@ def test_a_cut_that_the_analyst_moved(program, card, development, later, tmp_pat
     path = edited(card.path, tmp_path / "moved.xlsx", names={"CoefficientSource": "Newton"}, cells=cells)
     if program == "openpyxl":
         openpyxl.load_workbook(path).save(path)
-    else:
+    if program == "libreoffice":
         need_program("soffice")
         path = convert_in_libreoffice(path, tmp_path / "office")
     options = {"event": "bad", "id": "ref", "holdout": 0.2, "seed": 1, "missing": {"months": [-1]}, "sheets": "none"}

@@ -1,5 +1,7 @@
 """Scoring with a fitted workbook that is no scorecard."""
 
+import subprocess
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -101,7 +103,7 @@ def test_other_kinds_of_file(workbook, new, tmp_path):
         assert scores.probability.to_numpy() == pytest.approx(by_statsmodels(loans(), new)), name
 
 
-@pytest.mark.parametrize("program", ["stale values", "openpyxl", "libreoffice"])
+@pytest.mark.parametrize("program", ["stale values", "openpyxl", "libreoffice", "gnumeric"])
 def test_data_edited_under_newton(program, workbook, new, tmp_path):
     data = loans()
     data.loc[:9, "age"] = 70
@@ -112,6 +114,8 @@ def test_data_edited_under_newton(program, workbook, new, tmp_path):
     if program == "libreoffice":
         need_program("soffice")
         path = convert_in_libreoffice(path, tmp_path / "office")
+    if program == "gnumeric":
+        subprocess.run([need_program("ssconvert"), path, path := tmp_path / "saved.xlsx"], check=True)
     scores = xlbuild.score(path, new).scores
     assert scores.probability.to_numpy() == pytest.approx(by_statsmodels(data, new), abs=1e-7)
 

@@ -11,11 +11,12 @@ from xlbuild.errors import OptionError, counted, quoted, suggestion
 from xlbuild.progress import Report
 from xlbuild.recipe import FOR_NEW_DATA, make_recipe
 from xlbuild.scoring import monitoring, report, sql
-from xlbuild.scoring.card import CARD_RULES, Card
+from xlbuild.scoring.card import Card
 from xlbuild.scoring.cases import Cases, open_cases
 from xlbuild.scoring.outputs import Outputs, scores_csv
 from xlbuild.scoring.predicting import PredictSheet
 from xlbuild.scoring.saved import SavedWorkbook
+from xlbuild.sheets.card.points import RULES
 from xlbuild.xlsx.destination import drafting
 from xlbuild.xlsx.package import write
 
@@ -41,7 +42,7 @@ def score_data(
     outputs.require_free([workbook, *reading.inputs])
     progress("Reading the workbook", None)
     book = SavedWorkbook(workbook)
-    is_card = book.find(CARD_RULES.key) is not None
+    is_card = book.find(RULES.key) is not None
     if not is_card and (outputs.sql or outputs.report):
         option = "sql" if outputs.sql else "report"
         message = f"--{option} needs a scorecard, and {book.name} is not one. Make one with xlbuild scorecard."

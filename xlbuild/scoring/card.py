@@ -13,12 +13,11 @@ from scipy.special import expit
 
 from xlbuild.errors import FileError, quoted
 from xlbuild.formula import Kind, Scalar, Values, as_text
-from xlbuild.names import defined
 from xlbuild.reading import Column, folded, tidy
 from xlbuild.scoring.cases import Cases, answers_of, column_like
 from xlbuild.scoring.saved import SavedWorkbook
+from xlbuild.sheets.card.points import BASE_LOG_ODDS, BASE_POINTS, RULES
 
-CARD_RULES, BASE_POINTS, BASE_LOG_ODDS = map(defined, ["CardRules", "BasePoints", "BaseLogOdds"])
 RANGE, SPECIAL, LEVEL, BLANK = "range", "special", "level", "blank"
 REASONS = 3
 UNMATCHED = -1
@@ -88,14 +87,14 @@ class Card:
 
     @staticmethod
     def of(book: SavedWorkbook) -> Card:
-        cells, width = book.values(book.place(CARD_RULES)), len(Rule._fields)
+        cells, width = book.values(book.place(RULES)), len(Rule._fields)
         rows = [cells[first : first + width] for first in range(0, len(cells), width)]
         rows = [row for row in rows if row[2:3] not in ([None], [""])]
         base = [book.value(BASE_POINTS), book.value(BASE_LOG_ODDS)]
         figures = [*base, *(cell for row in rows for cell in row[6:])]
-        is_whole = book.place(CARD_RULES).columns == width and {r[2] for r in rows} <= {RANGE, SPECIAL, LEVEL, BLANK}
+        is_whole = book.place(RULES).columns == width and {r[2] for r in rows} <= {RANGE, SPECIAL, LEVEL, BLANK}
         if not is_whole or not all(isinstance(each, int | float) for each in figures):
-            raise FileError(f"In {book.name}, the table of rules at {book.place(CARD_RULES)} is broken. Undo that.")
+            raise FileError(f"In {book.name}, the table of rules at {book.place(RULES)} is broken. Undo that.")
         by_variable: dict[tuple[str, str], list[Rule]] = {}
         for row in rows:
             rule = Rule._make([*map(as_text, row[:3]), *row[3:5], as_text(row[5]), *row[6:]])

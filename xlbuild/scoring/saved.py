@@ -1,5 +1,6 @@
 """A fitted workbook as it was last saved: its values, its formulas and its recipe."""
 
+import math
 import re
 import tempfile
 import tomllib
@@ -22,6 +23,7 @@ from python_calamine import CalamineWorkbook
 from xlbuild import names
 from xlbuild.checking.engines import Reader, ironcalc_reader
 from xlbuild.checking.stored import StoredBook, contents, positions
+from xlbuild.checking.stripping import NEEDED, cells_alone, without_decoration
 from xlbuild.errors import FileError, InputError, printable
 from xlbuild.formula import Place, Ref, Scalar
 from xlbuild.layout.frame import ALL_WELL
@@ -29,10 +31,14 @@ from xlbuild.reading.dates import DAY_ZERO
 from xlbuild.reading.spreadsheet import require_sane_size
 from xlbuild.recipe import Recipe, make_recipe
 from xlbuild.sheets import guide
+from xlbuild.sheets.card import points
+from xlbuild.sheets.scorecard import SCORES
 from xlbuild.textfile import read_bytes
 from xlbuild.xlsx import checksum
 
 _GUIDE_ROWS = 2_000  # that are searched for the recipe
+_WATCHED = (names.STATUS, names.COEFFICIENTS, points.RULES, points.BASE_POINTS, points.BASE_LOG_ODDS, SCORES)
+_MOST_PASSES = 6
 _ADVICE = "Give a workbook that xlbuild build or xlbuild scorecard wrote."
 
 
@@ -117,16 +123,26 @@ class SavedWorkbook:
     def _recalculated(self) -> Reader:
         with tempfile.TemporaryDirectory() as folder:
             with self._opening(), ZipFile(path := Path(folder, "workbook.xlsx"), "w") as copy:
-                for part in self._archive.namelist():
-                    xml = self._archive.read(part)
-                    copy.writestr(part, _cells_alone(xml) if part in self._parts.values() else xml)
+                parts = {name: self._archive.read(name) for name in self._archive.namelist() if NEEDED.fullmatch(name)}
+                for name, xml in without_decoration(parts).items():
+                    copy.writestr(name, _for_ironcalc(xml) if name in self._parts.values() else xml)
             try:
                 model = ironcalc.load_from_xlsx(str(path))
             except ironcalc.WorkbookError as error:
                 message = f"{self.name} cannot be recalculated: {error}. Save it again in Excel or LibreOffice."
                 raise FileError(message) from error
-        model.evaluate()
-        return ironcalc_reader(model)
+        return self._settled(model)
+
+    def _settled(self, model: ironcalc.Model) -> Reader:
+        """ironcalc gives an array's old values to a formula that reads it first, so it runs until nothing changes."""
+        read, places = ironcalc_reader(model), filter(None, (self.find(name.key) for name in _WATCHED))
+        cells = [(place.sheet, *position) for place in places for position in positions(place)]
+        for _ in range(_MOST_PASSES):
+            before = [read(*cell) for cell in cells]
+            model.evaluate()
+            if all(_is_same(old, read(*cell)) for old, cell in zip(before, cells, strict=True)):
+                return read
+        raise FileError(f"The values of {self.name} change each time that it is recalculated. Build it again.")
 
     def _recipe(self) -> Recipe:
         """It runs down the Guide's second column, from the row that is headed Recipe."""
@@ -148,8 +164,12 @@ class SavedWorkbook:
         return make_recipe(options, f"The recipe on the Guide of {self.name}")
 
 
-def _cells_alone(xml: bytes) -> bytes:
-    """Conditional formats make ironcalc calculate once more as it loads, and it reads an empty t="n" cell as 0."""
-    cells, end, rest = xml.rpartition(b"</sheetData>")
-    tables = re.findall(rb"<tableParts.*</tableParts>", rest)
-    return b"".join([cells.replace(b' t="n"', b""), end, *tables, b"</worksheet>"]) if end else xml
+def _for_ironcalc(sheet: bytes) -> bytes:
+    """Gnumeric stores a formula's text as a shared string, of which ironcalc complains aloud."""
+    return re.sub(rb' t="s"(?=>\s*<f)', b' t="str"', cells_alone(sheet))
+
+
+def _is_same(before: Scalar, after: Scalar) -> bool:
+    if isinstance(before, float) and isinstance(after, float):
+        return math.isclose(before, after, rel_tol=1e-9, abs_tol=1e-12)
+    return (before or "") == (after or "")

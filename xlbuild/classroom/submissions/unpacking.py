@@ -9,21 +9,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from defusedxml import DefusedXmlException
 
 from xlbuild.checking.stored import contents
+from xlbuild.checking.stripping import NEEDED, cells_alone, without_decoration
 from xlbuild.classroom.submissions.inbox import ZIP_FAULTS
 from xlbuild.classroom.submissions.rewording import Rewording
 from xlbuild.formula import Place
 
 LARGEST_UNPACKED, MOST_PARTS = 250_000_000, 2_000
-
-_KEPT = re.compile(
-    r"xl/(_rels/)?(workbook|sharedStrings|styles|metadata)\.xml(\.rels)?|xl/(worksheets|tables|theme)/.*"
-)
-_OTHER_RELATION = re.compile(rb"<Relationship (?![^>]*/table\")[^>]*>")
-_STYLES = (
-    b'<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><fonts><font/></fonts>'
-    b"<fills><fill><patternFill/></fill></fills><borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>"
-    b'<cellXfs>%b</cellXfs><cellStyles><cellStyle name="Normal" xfId="0"/></cellStyles></styleSheet>'
-)
 
 
 class UnreadableError(Exception):
@@ -51,33 +42,18 @@ def unpack(source: Path, target: Path) -> Unpacked:
         raise UnreadableError("it is not an .xlsx workbook, or it is damaged") from error
     sheets = {sheet: part for sheet, part in sheets.items() if part in parts}
     targets = {each.name: each.target for each in names if each.scope is None}
-    cells = {sheet: _cells_alone(parts[part]) for sheet, part in sheets.items()}
+    cells = {sheet: cells_alone(parts[part]) for sheet, part in sheets.items()}
     rewording = Rewording(cells, targets, counts_logicals=b'appName="Calc"' in parts["xl/workbook.xml"])
     cleaned = {part: rewording.sheet(sheet) for sheet, part in sheets.items()}
-    # ironcalc stumbles over some programs' styles and notes, which have no bearing on a mark.
-    cleaned["xl/styles.xml"] = _STYLES % (b'<xf xfId="0"/>' * (1 + parts.get("xl/styles.xml", b"").count(b"<xf")))
-    for name in (name for name in parts if name.startswith("xl/worksheets/_rels/")):
-        cleaned[name] = _OTHER_RELATION.sub(b"", parts[name]).replace(b'"/xl/tables/', b'"../tables/')
     with ZipFile(target, "w") as copy:
-        for name, xml in (parts | cleaned).items():
+        for name, xml in (without_decoration(parts) | cleaned).items():
             copy.writestr(name, xml)
     was_calculated = not re.search(rb'fullCalcOnLoad="(1|true)', parts["xl/workbook.xml"])
     return Unpacked(target, has_links or rewording.has_links, rewording.carrying, was_calculated)
 
 
-def _cells_alone(xml: bytes) -> bytes:
-    """Conditional formats would make ironcalc calculate as it loads, over the values that were stored."""
-    cells, end, rest = xml.rpartition(b"</sheetData>")
-    if not end:
-        return xml
-    # Numbers are the default type, and ironcalc would read an empty cell that says so as 0.
-    return b"".join(
-        [cells.replace(b' t="n"', b""), end, *re.findall(rb"<tableParts.*</tableParts>", rest), b"</worksheet>"]
-    )
-
-
 def _parts(archive: ZipFile) -> dict[str, bytes]:
-    kept = [part for part in archive.infolist() if _KEPT.fullmatch(part.filename)]
+    kept = [part for part in archive.infolist() if NEEDED.fullmatch(part.filename)]
     if "mimetype" in archive.namelist():
         raise UnreadableError("it is an OpenDocument file. Save it as .xlsx")
     if len(kept) > MOST_PARTS or sum(part.file_size for part in kept) > LARGEST_UNPACKED:
