@@ -101,9 +101,9 @@ def _steps(room: Room) -> Expr:
 
 def _add_places(sheet: Sheet, room: Room) -> None:
     area = Place(NAME, HEADER_ROW, FIRST_COLUMN, 1 + room.rows, room.columns)
-    nothing = Values.of(None).broadcast((area.last_row + 1, room.columns + 1))
+    nothing = Values.of(None).broadcast((area.last_row + 1, room.columns + COLUMNS_WATCHED))
     is_mark = np.zeros(nothing.shape, bool)
-    is_mark[READING_ROW - 1, :-1] = True
+    is_mark[READING_ROW - 1, : room.columns] = True
     marked = pooled([Values.of(_MARK), nothing], lambda both: np.where(is_mark, *both))
     places = {
         names.PASTE_AREA: area,
