@@ -93,6 +93,12 @@ def pasted_pictures(scratch: Path) -> None:
     crop(pdf, page_of(pdf, "The table for a paper"), 1145, 700, "paste-table")
 
 
+def card_pictures(scratch: Path) -> None:
+    pdf = convert_in_libreoffice(OUTPUT / "loan-scorecard.xlsx", scratch, "pdf")
+    crop(pdf, page_of(pdf, "Bins"), 1145, 800, "bins")
+    crop(pdf, page_of(pdf, "The scorecard"), 1525, 1145, "card")
+
+
 def pictures(workbook: Path, scratch: Path) -> None:
     pdf = convert_in_libreoffice(workbook, scratch, "pdf")
     for name, (title, height) in TOPS.items():
@@ -116,3 +122,4 @@ if __name__ == "__main__":
             workbooks(Path(folder))
             pictures(OUTPUT / "credit-scoring.xlsx", Path(folder))
             pasted_pictures(Path(folder))
+            card_pictures(Path(folder))

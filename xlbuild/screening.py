@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlbuild.design import PreparedData, Variable
+from xlbuild.design.binning.bins import Bins
 from xlbuild.errors import DataError, FormulaError, quoted
 from xlbuild.families.model import Model
 from xlbuild.fitted import Candidate
@@ -24,13 +25,13 @@ def screened(data: PreparedData, fit: Callable[[PreparedData], Model]) -> Model:
         reasons[variable], data = reason, data.without((variable.node,))
 
     for variable, bins in candidates:
-        if bins.obstacle or bins.information_value < LEAST_INFORMATION:
-            drop(variable, bins.obstacle or f"its information value is under {LEAST_INFORMATION}")
+        if reason := _alone(bins):
+            drop(variable, reason)
     if not data.binned:
         best = candidates[0][1]
         raise DataError(
-            f"No column can be used with an information value of {LEAST_INFORMATION} or more. The highest is "
-            f"{best.information_value:.3f}, of {quoted(best.name)}."
+            f"No column can be used. The strongest is {quoted(best.name)}, with an information value of "
+            f"{best.information_value:.3f}, and {_alone(best)}."
         )
     for variable, reason in _repeating(data).items():
         drop(variable, reason)
@@ -42,6 +43,14 @@ def screened(data: PreparedData, fit: Callable[[PreparedData], Model]) -> Model:
         Candidate(bins.name, bins.information_value, bins.used, reasons.get(each, "")) for each, bins in candidates
     ]
     return replace(model, candidates=found)
+
+
+def _alone(bins: Bins) -> str:
+    """Why it must go, whatever the others are."""
+    is_weak = bins.information_value < LEAST_INFORMATION
+    if not bins.obstacle and (bins.separates or (is_weak and bins.has_a_sure_end)):
+        return "some of its values have one outcome only, so no points can be estimated. The outcome may have leaked in"
+    return bins.obstacle or (f"its information value is under {LEAST_INFORMATION}" if is_weak else "")
 
 
 def _repeating(data: PreparedData) -> dict[Variable, str]:

@@ -135,6 +135,7 @@ def test_a_direction_is_kept():
         ("y ~ woe(job)", {"bins": {"job": {"groups": [["a"], ["a", "b"]]}}}, "in two groups"),
         ("y ~ woe(job)", {"bins": {"job": {"groups": [["z"]]}}}, "has no level"),
         ("y ~ age + age:job", {"scorecard": True}, "age:job is not one"),
+        ("y ~ . + C(age)", {"scorecard": True}, "binned in two ways"),
         ("y ~ age - 1", {"scorecard": True}, "needs a constant"),
         ("y ~ same", {"scorecard": True}, "No column can be used"),
         ("y ~ age", {"scorecard": True, "model": "probit"}, "needs --model logit"),

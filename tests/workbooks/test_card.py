@@ -138,6 +138,8 @@ def test_screening_says_why(frame):
         shadow=many.debt.fillna(10) / 3 + noise[2] - 0.5 * many.bad,  # beside debt it points the other way
         name=[f"n{row}" for row in range(len(many))],
         loan_id=random.permutation(10**6)[: len(many)],
+        copy=many.bad,
+        recovered=np.where(many.bad * (noise[0] > 0), noise[1], np.nan),
         opened=pd.Timestamp("2020-01-01") + pd.to_timedelta(many.age, "D"),
     )
     fit = xlbuild.fit(many, "bad ~ .", scorecard=True)
@@ -145,6 +147,7 @@ def test_screening_says_why(frame):
     assert set(found.index[found.Verdict == "Kept"]) == {"age", "debt", "home", "written_off"}
     reasons = {"months": "nearly the same as age", "noise": "under 0.02", "shadow": "sign is wrong"}
     reasons |= {"loan_id": "an ID", "name": "over 200 levels", "opened": "holds dates", "written_off": "may leak"}
+    reasons |= {"copy": "one outcome only", "recovered": "one outcome only"}
     assert {name: words for name, words in reasons.items() if words not in found.Why[name]} == {}
     assert "Check written_off" in str(fit)
 
@@ -156,6 +159,24 @@ def test_woe_beside_other_terms_has_bins_and_no_card(frame, tmp_path):
     fit.save(tmp_path / "a.xlsx")
     assert {"Bins", "Card"} & set(Opened(tmp_path / "a.xlsx").book.sheets) == {"Bins"}
     assert (findings := xlbuild.check(tmp_path / "a.xlsx")).passed, str(findings)
+
+
+@pytest.mark.parametrize("engine", ["ironcalc", "libreoffice"])
+def test_columns_of_every_kind(engine, tmp_path):
+    need_engine(engine)
+    random, rows = np.random.default_rng(0), 600
+    kinds = {"truth": [True, False], "tick": ["x", None], "gene": ["aa", "Aa", "b"], "code": [0, 1, 2, 3, np.nan]}
+    frame = pd.DataFrame(
+        {name: pd.Series(values)[random.integers(len(values), size=rows)].tolist() for name, values in kinds.items()}
+    )
+    risky = [frame.truth, frame.tick == "x", frame.gene == "aa", frame.code == 2]
+    frame = frame.assign(y=1 * (random.random(rows) < 0.1 + 0.2 * sum(risky)), empty=np.nan)
+    fit = xlbuild.fit(frame, "y ~ . - code + C(code)", scorecard=True, exact="gene", spare_rows=3)
+    fit.save(path := tmp_path / "a.xlsx")
+    lowest = fit.tables["card"].sort_values("Points").groupby("Column").Bin.first()
+    assert lowest.to_dict() == {"truth": "TRUE", "tick": "x", "gene": "aa", "code": "2"}
+    assert (findings := xlbuild.check(path, engine)).passed, str(findings)
+    assert Opened(path)["Scores"][:rows] == by_hand(Opened(path), frame).tolist()
 
 
 def test_the_published_figures_of_optbinning():

@@ -33,6 +33,11 @@ def test_each_family_with_every_sheet(model, tmp_path):
     assert foreign_forms(*tmp_path.iterdir()) == {}
 
 
+def test_a_scorecard(tmp_path):
+    xlbuild.fit(loans(600), "default ~ .", scorecard=True, holdout=0.2).save(path := tmp_path / "card.xlsx")
+    assert foreign_forms(path) == {}
+
+
 @pytest.mark.parametrize("model", [name for name in FAMILIES if is_binary(name)])
 def test_the_paste_workbook(model, tmp_path):
     xlbuild.save_blank(path := tmp_path / "blank.xlsx", model=model, rows=30, predictors=3)

@@ -123,7 +123,7 @@ def _sequence(node: Node) -> list[Level]:
 
 def needed_columns(node: Node) -> set[str]:
     """Those in which any blank leaves it with no value, and so is a reason to leave the row out."""
-    if node.is_call("is.na", "addNA", "cut", "woe") and node.arguments[0].kind == "column":
+    if node.is_call("woe") or (node.is_call("is.na", "addNA", "cut") and node.arguments[0].kind == "column"):
         return set()
     if node.is_call("ifelse"):  # a branch needs its columns only in the rows that take it
         return needed_columns(node.arguments[0])

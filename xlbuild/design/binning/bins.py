@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from xlbuild.formula import Expr, Floats, Ref, Values, first_of
-from xlbuild.formula.functions import INDEX, MATCH, SUMPRODUCT
+from xlbuild.formula import Expr, Floats, Ref, Values, added, first_of
+from xlbuild.formula.functions import EXACT, INDEX, MATCH, SUMPRODUCT
 from xlbuild.reading import Column
 from xlbuild.recipe import Level
 
@@ -25,6 +25,7 @@ class Bins:
     cuts: list[float] = field(default_factory=list)
     special: list[float] = field(default_factory=list)
     groups: dict[Level, int] | None = None  # for categories: each level's bin, from 1
+    has_a_sure_end: bool = False  # many rows at one end have the same outcome, which no bin may
     obstacle: str = ""  # why the column cannot be binned
 
     @property
@@ -44,6 +45,12 @@ class Bins:
         counts = is_enough & (self.events > 0) & (self.others > 0)
         with np.errstate(all="ignore"):
             return np.where(counts, np.log(self.others / self.others.sum() / (self.events / self.events.sum())), 0)
+
+    @property
+    def separates(self) -> bool:
+        """Whether its evidence only parts rows of one outcome from the rest, so that no estimate would exist."""
+        is_neutral, distinct = self.evidence == 0, np.unique(self.evidence[self.evidence != 0])
+        return len(distinct) == 1 and self.events[is_neutral].any() != self.others[is_neutral].any()
 
     @property
     def information_value(self) -> float:
@@ -73,9 +80,12 @@ class Bins:
     def formula(self, column: Column) -> Expr:
         """A level that the fit has not seen is neutral."""
         cell, evidence = column.ref, self.evidence_ref
+        levels, own = self.levels_ref, self.level_evidence_ref
         if self.groups is None:
             usual = INDEX(evidence, MATCH(cell, self.edges_ref, 1), 1)
+        elif column.is_exact:  # not every program carries EXACT over a range
+            usual = added(EXACT(cell, levels[at, 0]) * own[at, 0] for at in range(len(self.groups)))
         else:
-            usual = SUMPRODUCT(column.same(cell, self.levels_ref) * 1, self.level_evidence_ref)
+            usual = SUMPRODUCT(cell.eq(levels) * 1, own)
         special = [(cell.eq(code), evidence[at, 0]) for at, code in enumerate(self.special, start=self.ordinary)]
         return first_of((cell.eq(""), evidence[len(self.events) - 1, 0]), *special, otherwise=usual)

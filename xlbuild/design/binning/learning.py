@@ -1,7 +1,7 @@
 """A column's bins, learnt from the rows in the fit as far as the recipe leaves them open."""
 
 import re
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +12,26 @@ from xlbuild.design.binning.search import RISING, best_starts
 from xlbuild.design.counters import is_identifier
 from xlbuild.design.naming import find_level
 from xlbuild.errors import OptionError, quoted
-from xlbuild.formula import Floats, Kind, Values
+from xlbuild.formula import Floats, Values
 from xlbuild.reading import Column
 from xlbuild.recipe import BinRules, Level
 
 MOST_LEVELS, MOST_CUTS = 200, 50
 RARE_SHARE, RARE_COUNT = 0.005, 10  # of rows. Levels with fewer are pooled, since their own rates are mostly chance
+BY_CHANCE = 1e-6
 
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b")
 
 
-def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules) -> Bins:
+class _Classes(NamedTuple):
+    """The fine classes, in order."""
+
+    events: Floats
+    others: Floats
+
+
+def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules, is_category: bool) -> Bins:
     """`events` and `others` are each row's weight in the fit, with and without the event."""
-    is_category = column.kind != Kind.NUMBER or rules.groups is not None
     _require_fitting(rules, column, is_category)
     numbers, totals = column.values.numbers, (float(events.sum()), float(others.sum()))
     special = list(dict.fromkeys(rules.special))
@@ -33,16 +40,26 @@ def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules) 
     sample = numbers[usual], events[usual], others[usual]
     cuts, groups = list[float](), None
     if is_category:
-        groups, places = _groups(column, *sample, totals, rules.groups)
+        groups, classes, places = _groups(column, *sample, totals, rules.groups)
         count = max(groups.values(), default=1)
     else:
-        cuts = _cuts(*sample, totals, rules.direction) if rules.cuts is None else sorted(set(rules.cuts))
-        places, count = _places(cuts, sample[0]), len(cuts) + 1
+        cuts, classes, places = _ranges(*sample, totals, rules)
+        count = len(cuts) + 1
     bad, good = (
-        np.concatenate([_sums(places, each[usual], count + SPARE_BINS), [each[rows].sum() for rows in apart]])
-        for each in (events, others)
+        np.concatenate([_sums(places, fine, count + SPARE_BINS), [each[rows].sum() for rows in apart]])
+        for fine, each in [(classes.events, events), (classes.others, others)]
     )
-    return Bins(column.name, bad, good, cuts, special, groups, _obstacle(column, len(groups or ())))
+    obstacle = _obstacle(column, len(groups or ()))
+    return Bins(column.name, bad, good, cuts, special, groups, _has_a_sure_end(classes, totals), obstacle)
+
+
+def _has_a_sure_end(classes: _Classes, totals: tuple[float, float]) -> bool:
+    for own, other, total in [(classes.events, classes.others, totals[0]), (classes.others, classes.events, totals[1])]:
+        for way in (1, -1):
+            run = own[::way][np.cumsum(other[::way]) == 0].sum()
+            if (total / sum(totals)) ** run < BY_CHANCE:
+                return True
+    return False
 
 
 def _obstacle(column: Column, levels: int) -> str:
@@ -72,17 +89,15 @@ def _sums(places: NDArray[np.intp], amounts: Floats, count: int = 0) -> Floats:
     return np.bincount(places, amounts, count).astype(float)
 
 
-def _places(cuts: Floats | list[float], numbers: Floats) -> NDArray[np.intp]:
-    return np.searchsorted(cuts, numbers, side="right")
-
-
-def _cuts(
-    numbers: Floats, events: Floats, others: Floats, totals: tuple[float, float], direction: str | None
-) -> list[float]:
-    cuts = round_cuts(np.sort(numbers))
-    places = _places(cuts, numbers)
-    bad, good = (_sums(places, each, len(cuts) + 1) for each in (events, others))
-    return [float(cuts[start - 1]) for start in best_starts(bad, good, totals, direction)]
+def _ranges(
+    numbers: Floats, events: Floats, others: Floats, totals: tuple[float, float], rules: BinRules
+) -> tuple[list[float], _Classes, NDArray[np.intp]]:
+    """The cuts, the fine classes, and each class's bin from 0."""
+    fine = round_cuts(np.sort(numbers)) if rules.cuts is None else np.unique(rules.cuts)
+    of_rows = np.searchsorted(fine, numbers, side="right")
+    classes = _Classes(_sums(of_rows, events, len(fine) + 1), _sums(of_rows, others, len(fine) + 1))
+    starts = best_starts(*classes, totals, rules.direction) if rules.cuts is None else list(range(1, len(fine) + 1))
+    return [float(fine[start - 1]) for start in starts], classes, _places(starts, len(fine) + 1)
 
 
 def _groups(
@@ -92,24 +107,29 @@ def _groups(
     others: Floats,
     totals: tuple[float, float],
     fixed: list[list[Level]] | None,
-) -> tuple[dict[Level, int], NDArray[np.intp]]:
-    """Each level's group from 1, and each row's from 0."""
+) -> tuple[dict[Level, int], _Classes, NDArray[np.intp]]:
+    """Each level's group from 1, the fine classes, and each class's group from 0."""
     distinct, codes = np.unique(numbers, return_inverse=True)
     levels = cast(list[Level], Values.uniform(distinct, column.kind, column.values.texts).tolist())
-    if fixed is None:
-        places = _by_rate(_sums(codes, events), _sums(codes, others), totals)
-    else:
-        places = _as_fixed(column, levels, fixed)
-    return {levels[at]: int(places[at]) + 1 for at in np.argsort(places, kind="stable")}, places[codes]
+    bad, good = _sums(codes, events), _sums(codes, others)
+    of_levels = _by_rate(bad, good, sum(totals)) if fixed is None else _as_fixed(column, levels, fixed)
+    classes = _Classes(_sums(of_levels, bad, 1), _sums(of_levels, good, 1))
+    count = len(classes.events)
+    places = _places(best_starts(*classes, totals, RISING), count) if fixed is None else np.arange(count)
+    groups = places[of_levels]
+    return {levels[at]: int(groups[at]) + 1 for at in np.argsort(groups, kind="stable")}, classes, places
 
 
-def _by_rate(events: Floats, others: Floats, totals: tuple[float, float]) -> NDArray[np.intp]:
-    is_rare = events + others < max(RARE_SHARE * sum(totals), RARE_COUNT)
-    _, classes = np.unique(np.where(is_rare, -1, np.arange(len(events))), return_inverse=True)
-    bad, good = _sums(classes, events), _sums(classes, others)
-    order = np.argsort(bad / (bad + good), kind="stable")
-    starts = best_starts(bad[order], good[order], totals, RISING)
-    return np.searchsorted(starts, np.argsort(order), side="right")[classes]
+def _places(starts: list[int], count: int) -> NDArray[np.intp]:
+    return np.searchsorted(starts, np.arange(count), side="right")
+
+
+def _by_rate(events: Floats, others: Floats, rows: float) -> NDArray[np.intp]:
+    """Each level's class: the rare ones share one, and the classes rise by their rates."""
+    is_rare = events + others < max(RARE_SHARE * rows, RARE_COUNT)
+    _, pooled = np.unique(np.where(is_rare, -1, np.arange(len(events))), return_inverse=True)
+    rates = _sums(pooled, events) / _sums(pooled, events + others)
+    return np.argsort(np.argsort(rates, kind="stable"))[pooled]
 
 
 def _as_fixed(column: Column, levels: list[Level], groups: list[list[Level]]) -> NDArray[np.intp]:

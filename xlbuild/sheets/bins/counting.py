@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xlbuild.design.binning.bins import NO_EDGE, SPARE_BINS, Bins
 from xlbuild.families.model import NUMBER
 from xlbuild.formula import Expr, Kind, Ref, as_text, first_of, join, multiplied
-from xlbuild.formula.functions import AND, IF, IFERROR, INDEX, ISNUMBER, MID, MMULT, SMALL, SUMPRODUCT, TRANSPOSE
+from xlbuild.formula.functions import AND, EXACT, IF, IFERROR, INDEX, ISNUMBER, MID, MMULT, SMALL, SUMPRODUCT, TRANSPOSE
 from xlbuild.layout import Form, Grid, put_header
 from xlbuild.layout.formats import WHOLE
 from xlbuild.names import OUTCOME, ROW_WEIGHT
@@ -104,9 +104,9 @@ def _add_cuts(grid: Grid, cuts: Ref, bins: Bins) -> None:
 
 def add_groups(grid: Grid, working: Grid, column: Column, table: Table) -> None:
     """Its levels follow, by `add_levels`."""
-    bins, groups, levels = table.bins, table["groups"], table.bins.levels_ref
+    bins, groups = table.bins, table["groups"]
     number = grid.headed[0][1][: bins.ordinary, :].each
-    members = (IF(groups[at, 0].eq(number), join(", ", levels[at, 0]), "") for at in range(len(bins.groups or ())))
+    members = (IF(groups[at, 0].eq(number), f", {as_text(level)}", "") for at, level in enumerate(bins.groups or ()))
     label = MID(join("", *members), 3, 2_000)
     grid.stack("Bin", [label, BLANK], styles.PROSE, [bins.ordinary, 1], name=table.labels)
     grid.stack("Levels", [SUMPRODUCT(1 * groups.eq(number)), None], styles.FORMULA.showing("0;;"), [bins.ordinary, 1])
@@ -124,11 +124,13 @@ def add_levels(form: Form, column: Column, table: Table) -> None:
     levels = grid.add("Level", list(found), style, bins.levels_ref)
     groups = grid.add("Its group", list(found.values()), styles.INPUT, table["groups"], role=Role.SETTING)
     form.sheet.allow(groups, tuple(str(number) for number in range(1, min(bins.ordinary, _MOST_OFFERED) + 1)))
-    has_level = TRANSPOSE(1 * column.same(_in_fit(column, ""), TRANSPOSE(levels)))
-    rows, events = (
-        grid.add(header, MMULT(has_level, weights), _COUNT, table[f"levels' {header}"]).each
-        for header, weights in _WEIGHTS.items()
-    )
+    cells = _in_fit(column, "")
+    for header, weights in _WEIGHTS.items():
+        counts = [MMULT(TRANSPOSE(1 * cells.eq(TRANSPOSE(levels))), weights)]
+        if column.is_exact:  # not every program spreads EXACT over a column and a row
+            counts = [SUMPRODUCT(weights * EXACT(cells, levels[at, 0])) for at in range(grid.rows)]
+        grid.stack(header, counts, _COUNT, [grid.rows // len(counts)] * len(counts), name=table[f"levels' {header}"])
+    rows, events = (table[f"levels' {header}"].each for header in _WEIGHTS)
     grid.add("Event rate", IF(rows > 0, events / rows, ""), styles.FORMULA.showing("0.0%"))
     grid.add("Weight of evidence", of_its_group(bins.evidence_ref, table, 0), NUMBER, bins.level_evidence_ref)
 

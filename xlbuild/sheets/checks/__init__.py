@@ -142,8 +142,8 @@ def _fingerprint(column: Column, listed: bool) -> Expr:
     cells, mixer = Ref(column.ref.key), _MIXER
     if column.kind == Kind.NUMBER:
         return SUMPRODUCT(cells, mixer) + COUNT(cells)
-    if not listed:
-        return SUMPRODUCT(LEN(cells), mixer)
+    if not listed:  # LibreOffice spells TRUE as 1
+        return SUMPRODUCT(ones(cells.eq(True)) if column.kind == Kind.LOGICAL else LEN(cells), mixer)
     if column.is_exact:  # not every program spreads EXACT over a column and a row
         levels = range(len(column.levels))
         return SUMPRODUCT(added(column.same(cells, column.levels_ref[n, 0]) * n for n in levels), mixer)
