@@ -57,6 +57,8 @@ def test_each_family_gives_what_its_fit_predicts(model, new, tmp_path):
         "poly(age, 2) + scale(income) * owner + I(-age^2 / 1e6 > -0.002)",
         "cut(age, c(0, 30, 50, Inf)) + I(region %in% c('East', 'North')) + pmin(loan, 4000)",
         "I(opened > '2020-03-01') + phoned + C(code) + is.na(gappy)",
+        "gene",
+        "woe(gene) + age",
         "woe(gappy) + woe(region) + age",
     ],
 )
@@ -64,8 +66,9 @@ def test_each_kind_of_term(terms, tmp_path):
     data = loans(300)
     data["opened"] = pd.date_range("2020-01-01", periods=300).strftime("%Y-%m-%d")
     data = data.assign(phoned=data.loan > 3000, code=data.age % 3, gappy=data.loan.where(data.age > 25))
+    data["gene"] = data.region.map({"East": "AA", "North": "Aa"}).fillna("aa")
     data.to_csv(file := tmp_path / "a.csv", index=False)
-    built = xlbuild.build(file, f"default ~ {terms}", output=tmp_path / "a.xlsx", sheets="none")
+    built = xlbuild.build(file, f"default ~ {terms}", output=tmp_path / "a.xlsx", sheets="none", exact="gene")
     expected = built.fit.predict(data).to_numpy()
     assert xlbuild.score(built.path, file).scores.probability.to_numpy() == pytest.approx(expected, abs=1e-10)
 

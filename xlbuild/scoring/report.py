@@ -195,7 +195,7 @@ def _summary(sheet: Sheet, counts: Counts, variables: list[tuple[Ref, Ref]]) -> 
     form.section("The record")
     for topic, text in (counts.sources | {"Built by": f"xlbuild {__version__}"}).items():
         form.add(topic, text, styles.NOTE.showing("@"))
-    sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 6), 19)
+    sheet.least_widths |= {1: 30} | dict.fromkeys(range(2, 6), 18)
 
 
 def _samples(form: Form, by_score: pd.DataFrame) -> None:
