@@ -162,7 +162,7 @@ def _performance(sheet: Sheet, bands: int) -> None:
 
 def _summary(sheet: Sheet, counts: Counts, variables: list[tuple[Ref, Ref]]) -> None:
     heading(sheet, "Monitoring report", "New data against the data that the scorecard was fitted to.")
-    form, sheet.is_one_page = Form(sheet, 4, value_column=2), True
+    form = Form(sheet, 4, value_column=2)
     form.section("The score")
     form.add(
         "Population stability index",
@@ -177,6 +177,7 @@ def _summary(sheet: Sheet, counts: Counts, variables: list[tuple[Ref, Ref]]) -> 
     for note in counts.notes:
         form.remark(note)
     form.section("Each variable")
+    draw = form.room_for_charts()  # above the table, whose length would move it onto a page's edge
     grid = form.grid(len(variables))
     labels = grid.add("Variable", [label for label, _ in counts.by_bin], styles.LABEL.showing("@"))
     indexes = grid.figures("Stability index", [index for index, _ in variables], DECIMAL, VARIABLE_STABILITY)
@@ -184,7 +185,7 @@ def _summary(sheet: Sheet, counts: Counts, variables: list[tuple[Ref, Ref]]) -> 
     readings = grid.add("Reading", _reading(indexes.each), styles.VERDICT)
     sheet.highlight(readings, readings.each.ne("Stable"), styles.WARNING)
     axes = Axis("Variable"), Axis("Stability index", "0.000", 0)
-    form.room_for_charts()(Chart("Stability of each variable", *axes, [Series("Index", labels, indexes)]))
+    draw(Chart("Stability of each variable", *axes, [Series("Index", labels, indexes)]))
     form.section("Settings")
     form.setting("Watch from an index of", 0.1, "0.00", WATCH_LEVEL, "The usual rule of thumb.", Between(0, 10))
     form.setting("Shifted from an index of", 0.25, "0.00", SHIFT_LEVEL, "", Between(0, 10))
