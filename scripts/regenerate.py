@@ -95,8 +95,8 @@ def pasted_pictures(scratch: Path) -> None:
 
 def card_pictures(scratch: Path) -> None:
     pdf = convert_in_libreoffice(OUTPUT / "loan-scorecard.xlsx", scratch, "pdf")
-    crop(pdf, page_of(pdf, "Bins"), 1145, 800, "bins")
-    crop(pdf, page_of(pdf, "The scorecard"), 1525, 1145, "card")
+    crop(pdf, page_of(pdf, "Bins"), 1145, 505, "bins")
+    crop(pdf, page_of(pdf, "The scorecard"), 1525, 820, "card")
 
 
 def pictures(workbook: Path, scratch: Path) -> None:
