@@ -178,6 +178,7 @@ def _summary(sheet: Sheet, counts: Counts, variables: list[tuple[Ref, Ref]]) -> 
         form.remark(note)
     form.section("Each variable")
     draw = form.room_for_charts()  # above the table, whose length would move it onto a page's edge
+    form.row += 1
     grid = form.grid(len(variables))
     labels = grid.add("Variable", [label for label, _ in counts.by_bin], styles.LABEL.showing("@"))
     indexes = grid.figures("Stability index", [index for index, _ in variables], DECIMAL, VARIABLE_STABILITY)
