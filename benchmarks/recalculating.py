@@ -39,7 +39,7 @@ def _driven(path: Path, steps: list[list[object]]) -> tuple[Cost, list[Any]]:
     return whole, json.loads(printed)
 
 
-def _timed(path: Path, edit: tuple[str, str] = ("Data", "B12"), first: Sequence[list[object]] = ()) -> Waits:
+def timed(path: Path, edit: tuple[str, str] = ("Data", "B12"), first: Sequence[list[object]] = ()) -> Waits:
     steps = [["time_opening"], *first, ["time_edits", *edit], ["time_edits", "Model", "C2"]]
     whole, (opening, *seconds) = _driven(path, steps)
     return Waits(opening, *(Cost(each, whole.megabytes) for each in seconds))
@@ -72,7 +72,7 @@ def _plain(model: Model) -> Book:
 def recalculation() -> None:
     edits = {}
     for model, rows in [*(("logit", rows) for rows in (500, 5_000, 6_000, 60_000)), *((m, 2_000) for m in FAMILIES)]:
-        plain, ours = _timed(_built(model, rows, 5, plain=True)), _timed(path := _built(model, rows, 5))
+        plain, ours = timed(_built(model, rows, 5, plain=True)), timed(path := _built(model, rows, 5))
         note = f"{path.stat().st_size / 1e6:.1f} MB; opens in {ours.opening:.1f} s"
         report(f"One edit: {model}, {rows:,} rows", ours.edit, "the plain sheets", plain.edit, 1 / 3, note)
         if model == "logit" and rows != 6_000:
@@ -92,7 +92,7 @@ def lightness() -> None:
         for folder, path in paths.items():
             command = [*XLBUILD, "build", data, "y ~ .", "-o", path, "--force"]
             subprocess.run(command, cwd=folder, capture_output=True, check=True)
-        ours, theirs = in_turns(*(lambda path=path: _timed(path).edit for path in paths.values()), repeats=2)
+        ours, theirs = in_turns(*(lambda path=path: timed(path).edit for path in paths.values()), repeats=2)
         note = "{:,} cells against {:,}".format(*map(_cells_in, paths.values()))
         work = f"One edit: logit, 10,000 by {numbers + categories}, {categories} of them text"
         report(work, ours, "0.3.0", theirs, 1.5, note)
@@ -110,12 +110,12 @@ def blank() -> None:
     table = frame[["y", *frame.columns.drop("y")]]
     xlbuild.fit(table, "y ~ .").save(built := Path("built.xlsx"))
     note = f"{path.stat().st_size / 1e6:.1f} MB empty"
-    for engine, timed in [("LibreOffice", _in_libreoffice), ("ironcalc", _in_ironcalc)]:
-        theirs, full, short = timed(built, None), timed(path, table), timed(path, table[:200])
+    for engine, recalculated in [("LibreOffice", _in_libreoffice), ("ironcalc", _in_ironcalc)]:
+        theirs, full, short = recalculated(built, None), recalculated(path, table), recalculated(path, table[:200])
         report(f"Recalculate in {engine}: the blank workbook, full", full, "a built one", theirs, 1 / 2, note)
         report(f"Recalculate in {engine}: 200 rows in it", short, "2,000 rows", full, 3)
-    edit = _timed(path, ("Paste", "C12"), [_pasting(table)]).edit
-    report("One edit: the blank workbook, full", edit, "a built one", _timed(built).edit)
+    edit = timed(path, ("Paste", "C12"), [_pasting(table)]).edit
+    report("One edit: the blank workbook, full", edit, "a built one", timed(built).edit)
 
 
 def _pasting(table: pd.DataFrame) -> list[object]:

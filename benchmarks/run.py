@@ -14,13 +14,14 @@ from pathlib import Path
 from building import commands, sizes, writer
 from fitting import files, fits
 from recalculating import blank, lightness, recalculation
-from scorecards import scorecards
+from scorecards import card_at_work, scorecards
 from teaching import classes, marking
 from timing import HEADER
 
 import xlbuild
 
-SECTIONS = (commands, sizes, writer, fits, files, scorecards, recalculation, lightness, blank, classes, marking)
+SECTIONS = [commands, sizes, writer, fits, files, scorecards, card_at_work]
+SECTIONS += [recalculation, lightness, blank, classes, marking]
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

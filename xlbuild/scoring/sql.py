@@ -23,8 +23,8 @@ Branch = tuple[str, float]  # a condition, and its points
 
 def select(card: Card, cases: Cases, table: str, workbook: str) -> str:
     """The columns are named as the cases have them."""
-    lines = [f"-- The scorecard in {printable(workbook)}. An unseen level gets 0 points, which is neutral."]
-    lines += [f"SELECT {_shown(cases)},", f"  {_number(card.base_points)}"]
+    remark = f"-- The scorecard in {printable(workbook)}. An unseen level gets 0 points, which is neutral."
+    lines = [f"SELECT {_shown(cases)},", f"  {remark}", f"  {_number(card.base_points)}"]
     for variable in card.variables:
         column, blanks = f"a.{_name(cases.headers[variable.column.name])}", cases.blanks(variable.column)
         branches = _levels if variable.column.kind == Kind.TEXT else _numbers
