@@ -4,14 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import chdtrc
 
 from xlbuild.design import PreparedData, Variable
-from xlbuild.design.binning.bins import Bins
+from xlbuild.design.binning.bins import SPARE_BINS, Bins, Classes
+from xlbuild.design.binning.search import LEAST_SHARE
 from xlbuild.errors import DataError, FormulaError, quoted
 from xlbuild.families.model import Model
 from xlbuild.fitted import Candidate
 
 LEAST_INFORMATION, NEARLY_THE_SAME = 0.02, 0.95  # an information value, and a correlation
+MANY_LEVELS, CHANCE, HARDLY_EVER = 10, 0.01, 1e-6
 
 
 def screened(data: PreparedData, fit: Callable[[PreparedData], Model]) -> Model:
@@ -47,10 +50,40 @@ def screened(data: PreparedData, fit: Callable[[PreparedData], Model]) -> Model:
 
 def _alone(bins: Bins) -> str:
     """Why it must go, whatever the others are."""
-    is_weak = bins.information_value < LEAST_INFORMATION
-    if not bins.obstacle and (bins.separates or (is_weak and bins.has_a_sure_end)):
+    is_weak, count = bins.information_value < LEAST_INFORMATION, len(bins.classes.events)
+    if bins.obstacle:
+        return bins.obstacle
+    if bins.separates or (is_weak and _has_a_sure_end(bins)):
         return "some of its values have one outcome only, so no points can be estimated. The outcome may have leaked in"
-    return bins.obstacle or (f"its information value is under {LEAST_INFORMATION}" if is_weak else "")
+    if is_weak and count > 1 and bins.ordinary == 1 + SPARE_BINS:
+        return (
+            f"no split leaves {LEAST_SHARE:.0%} of the rows and both outcomes on each side, so its information value "
+            f"is under {LEAST_INFORMATION}. To split it all the same, fix its bins in a recipe"
+        )
+    if is_weak:
+        return f"its information value is under {LEAST_INFORMATION}"
+    if bins.groups and count > MANY_LEVELS and _p_value(bins.classes) > CHANCE:
+        return f"its {len(bins.groups)} levels differ no more than chance would make them"
+    return ""
+
+
+def _has_a_sure_end(bins: Bins) -> bool:
+    """Whether too many classes at one end have the same outcome for that to be chance. No bin may."""
+    events, others = bins.classes
+    rate = bins.events.sum() / (bins.events + bins.others).sum()
+    for own, other, share in [(events, others, rate), (others, events, 1 - rate)]:
+        runs = (own[::way][np.cumsum(other[::way]) == 0].sum() for way in (1, -1))
+        if share ** max(runs) < HARDLY_EVER:
+            return True
+    return False
+
+
+def _p_value(classes: Classes) -> float:
+    """Pearson's test that they all have one rate. Sorted by their rates, many levels always look informative."""
+    rows = classes.events + classes.others
+    events, rows = classes.events[rows > 0], rows[rows > 0]
+    rate = events.sum() / rows.sum()
+    return float(chdtrc(len(rows) - 1, ((events - rate * rows) ** 2 / (rows * rate * (1 - rate))).sum()))
 
 
 def _repeating(data: PreparedData) -> dict[Variable, str]:
@@ -67,6 +100,6 @@ def _repeating(data: PreparedData) -> dict[Variable, str]:
         else:
             name, correlation = data.binned[nearest][1].name, correlations[at, nearest]
             reasons[variable] = (
-                f"it is nearly the same as {name}, which is stronger: they correlate at {correlation:.2f}"
+                f"it is nearly the same as {name}, which is no weaker: they correlate at {correlation:.2f}"
             )
     return reasons

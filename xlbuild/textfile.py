@@ -36,7 +36,9 @@ def encoding_of(data: bytes, name: str, given: str | None = None) -> str:
         except (LookupError, ValueError) as error:
             raise FileError(f"{name} cannot be read with --encoding {given}: {error}.", option="encoding") from error
         return codecs.lookup(given).name.replace("utf-8-sig", "utf-8").replace("utf-8", "utf_8_sig")
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    # They come best first. But bytes that are valid UTF-8 are that, however odd their signs may look.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    found = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if found is None:
         message = (
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or for data give its --encoding."

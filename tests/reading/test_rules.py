@@ -185,6 +185,13 @@ def test_an_error_is_a_blank(tmp_path, error):
     assert figures(xlbuild.fit(saved(tmp_path, frame), FORMULA)) == truth(LOANS[9:])
 
 
+@pytest.mark.parametrize("sign", ["≤", "≥5 years ", "€€€", "→", "²³", "★★☆"])
+def test_odd_signs_are_still_utf_8(sign, tmp_path):
+    rows = [f"{row % 3 == 0:d},{'>5 years' if row % 2 else sign + '5 years'}" for row in range(300)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["y,g", *rows]), encoding="utf-8")
+    assert f"g = {sign}5 years" in xlbuild.fit(path, "y ~ g").coefficients.index
+
+
 def test_another_encoding(tmp_path):
     path = saved(tmp_path, recoded(["Север", "Юг", "Восток", "Запад"]), encoding="cp1251")
     assert "region = Юг" in xlbuild.fit(path, FORMULA, encoding="cp1251").coefficients.index

@@ -39,7 +39,7 @@ def test_the_development_rows_get_the_sheets_scores(card, development):
 
 def test_sqlite_agrees_on_cuts_blanks_and_odd_spellings(card, later, tmp_path):
     odd = {
-        "age": [30, 29.999999, 45, 60, -5, 1e6, None, "NA", "old"],
+        "age": [30, 29.999999, 45, 60, -5, 1e6, None, "NA", "old", "-", "<5", "12 months", "2020-01-01", "#DIV/0!"],
         DEBT: [0.3, 0.7, 0.29999999999, 0, None, "", "  ", 1e-05],
         JOB: [" clerk ", "SÜD  WEST", 'o\'neil "JR"', "Pilot", "", None, "N/A", "=CMD", "3"],
         "owner": ["TRUE", "false", 1, 0, None, "maybe"],

@@ -127,6 +127,34 @@ def test_points_that_are_typed_over_are_noticed(path, tmp_path):
     assert "was typed over" in book["Status"]
 
 
+def test_settings_that_cannot_be_are_named(path, tmp_path):
+    cells = Opened(path).book.sheets["Bins"].values
+    top = next(row for (row, _), cell in cells.items() if cell == "Its group")
+    cuts = rules_of(Opened(path)).query("Column == 'age' and Kind == 'range'").From.tolist()[1:]
+    group, cut = Place("Bins", top + 1, 3), cell_of(path, cuts[0])
+    edits = {
+        "a level of home has no group": {"cells": {group: 1.5}},
+        "a cut of age is not a number": {"cells": {cut: "45"}},
+        "the scale needs": {"names": {"PointsToDouble": -20}},
+        "bad rate must be between": {"names": {"PopulationBadRate": 5}},
+        "age has no evidence left": {"cells": {Place("Bins", cut.row + row, 3): 0 for row in range(len(cuts))}},
+    }
+    for words, edit in edits.items():
+        book = Opened(edited(path, tmp_path / "a.xlsx", **edit), "ironcalc")
+        assert book["AllChecksPass"] is False
+        assert words in book["Status"]
+
+
+def test_many_long_levels(tmp_path):
+    random = np.random.default_rng(2)
+    codes = random.integers(190, size=6000)
+    frame = pd.DataFrame({"trade": [f"a trade with a long name, no. {code}" for code in codes]})
+    frame["y"] = 1 * (random.random(6000) < 0.1 + codes / 400)
+    xlbuild.fit(frame, "y ~ .", scorecard=True, sheets="none").save(tmp_path / "a.xlsx")
+    card = Opened(tmp_path / "a.xlsx").text("Card").replace("; ", "\n").splitlines()
+    assert set(frame.trade) <= set(card)
+
+
 def test_screening_says_why(frame):
     random = np.random.default_rng(1)
     many = pd.concat([frame] * 5, ignore_index=True)
@@ -140,15 +168,18 @@ def test_screening_says_why(frame):
         loan_id=random.permutation(10**6)[: len(many)],
         copy=many.bad,
         recovered=np.where(many.bad * (noise[0] > 0), noise[1], np.nan),
+        postcode=random.integers(120, size=len(many)).astype(str).astype(object) + "X",
+        bankrupt=1 * (noise[2] + many.bad > 2.6),
         opened=pd.Timestamp("2020-01-01") + pd.to_timedelta(many.age, "D"),
     )
     fit = xlbuild.fit(many, "bad ~ .", scorecard=True)
     found = fit.tables["screening"]
     assert set(found.index[found.Verdict == "Kept"]) == {"age", "debt", "home", "written_off"}
     reasons = {"months": "nearly the same as age", "noise": "under 0.02", "shadow": "sign is wrong"}
-    reasons |= {"loan_id": "an ID", "name": "over 200 levels", "opened": "holds dates", "written_off": "may leak"}
+    reasons |= {"loan_id": "an id", "name": "over 200 levels", "opened": "holds dates", "written_off": "may leak"}
     reasons |= {"copy": "one outcome only", "recovered": "one outcome only"}
-    assert {name: words for name, words in reasons.items() if words not in found.Why[name]} == {}
+    reasons |= {"postcode": "no more than chance", "bankrupt": "no split leaves 5%"}
+    assert {name: words for name, words in reasons.items() if words not in found.Why[name].lower()} == {}
     assert "Check written_off" in str(fit)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from xlbuild.errors import printable
 from xlbuild.formula import Kind, Scalar, as_text
+from xlbuild.formula.values import ERROR_TEXTS
 from xlbuild.reading import folded, tidy
 from xlbuild.reading.numbers import readings
 from xlbuild.reading.spelling import BLANKS
@@ -16,7 +17,7 @@ from xlbuild.scoring.card import BLANK, RANGE, Card, Rule, Variable
 from xlbuild.scoring.cases import Cases
 
 TABLE = "applicants"
-_BLANK_WORDS = (*BLANKS, "#N/A")
+_BLANK_WORDS = (*BLANKS, *ERROR_TEXTS)
 
 Branch = tuple[str, float]  # a condition, and its points
 
@@ -48,7 +49,7 @@ def _numbers(variable: Variable, column: str, blanks: Sequence[str]) -> Iterator
     yield f"{column} IS NULL OR {_among(text, _spellings([*_BLANK_WORDS, *blanks]))}", blank
     for rule in (rule for rule in codes if isinstance(rule.value, str | bool)):
         yield _among(text, _spellings([as_text(rule.value)])), rule.points
-    yield f"{text} >= 'a'", 0  # a word, which a cast would refuse or take for 0
+    yield _is_no_number(text), 0  # a cast would refuse it, or take it for 0
     if missing := [next(iter(found.values())) for each in blanks if (found := readings(each))]:
         yield f"{number} IN ({', '.join(map(_number, missing))})", blank
     for rule in codes:
@@ -61,6 +62,16 @@ def _numbers(variable: Variable, column: str, blanks: Sequence[str]) -> Iterator
         tests += [f"{number} < {_number(upper)}"] if upper < math.inf else []
         yield " AND ".join(tests) or f"{column} IS NOT NULL", rule.points
         reached = upper
+
+
+def _is_no_number(text: str) -> str:
+    """Standard SQL has no pattern for a number, so this takes away all that one may hold."""
+
+    def without(marks: str) -> str:
+        return "REPLACE(" * len(marks) + text + "".join(f", '{mark}', '')" for mark in marks)
+
+    has_inner_minus = f"({text} LIKE '_%-%' AND {text} NOT LIKE '%e-%')"
+    return f"{without('0123456789.+-e')} <> '' OR {without('.+-e')} = '' OR {has_inner_minus}"
 
 
 def _levels(variable: Variable, column: str, blanks: Sequence[str]) -> Iterator[Branch]:

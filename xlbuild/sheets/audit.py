@@ -6,7 +6,7 @@ from dataclasses import replace
 from xlbuild import names
 from xlbuild.design import OK
 from xlbuild.families.model import Model
-from xlbuild.formula import SHEET_ROWS, Expr, Place, Ref, Values, join, over_columns
+from xlbuild.formula import SHEET_ROWS, Expr, Place, Ref, Values, first_of, join, over_columns
 from xlbuild.formula.functions import (
     ABS,
     AND,
@@ -45,8 +45,9 @@ def describe(sheet: Sheet, model: Model) -> None:
     top, form = Form(sheet, 5, value_column=2), Form(sheet, 8, value_column=2)
     if model.variant.editable_data:
         top.add("What is misplaced on Data", _places(form, model), _WORDS, MISPLACED)
-    in_rows, in_figures = _rows(form, model), _figures(form)
-    top.add("What was typed over", IF(in_rows.eq(""), in_figures, in_rows), _WORDS, TYPED_OVER)
+    *earlier, last = *sheet.book.faults, _rows(form, model), _figures(form)
+    first = first_of(*((each.ne(""), each) for each in earlier), otherwise=last)
+    top.add("What was typed over", first, _WORDS, TYPED_OVER)
     sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 9), 14)
     sheet.printed = Place(sheet.name, 1, 1, min(sheet.extent.rows, _PRINTED_ROWS), 8)
     show_status(sheet, columns=8)

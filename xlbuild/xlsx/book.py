@@ -218,6 +218,7 @@ class Book:
         self.views: dict[str, Values] = {}
         self.tables: dict[str, list[tuple[Ref, Ref]]] = {}  # for Python's users: each header, and what it heads
         self.watched: list[Ref] = []  # beside those tables, the columns that nobody should type over
+        self.faults: list[Ref] = []  # cells that say what is wrong with some typed setting, or are empty
         self._arrays: dict[Expr, bool] = {}
         self._suffix = ""
         self._suffixed: set[str] = set()
@@ -228,7 +229,8 @@ class Book:
         Within it a name means its own block, unless the book had one of that name before.
         """
         inner = copy(self)
-        inner._suffix, inner._suffixed, inner.tables, inner.watched = f"_{label}", set(), {}, []
+        inner._suffix, inner._suffixed = f"_{label}", set()
+        inner.tables, inner.watched, inner.faults = {}, [], []
         own = {name: Sheet(inner, f"{name} {label}") for name in sheet_names}
         inner.sheets = self.sheets | own
         self.sheets |= {sheet.name: sheet for sheet in own.values()}

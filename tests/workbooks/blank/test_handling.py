@@ -134,7 +134,7 @@ def test_the_sample_fits(room, tmp_path):
     agrees(book.type(cells_of(frame)), frame.drop(columns="loan ID", errors="ignore"))
 
 
-@pytest.mark.parametrize("engine", ["ironcalc", "gnumeric"])
+@pytest.mark.parametrize("engine", ["ironcalc", "libreoffice", "gnumeric"])
 def test_pasted_by_another_library(small, tmp_path, engine):
     book = openpyxl.load_workbook(small["logit"])
     for (row, column), cell in changed().items():

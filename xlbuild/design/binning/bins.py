@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,13 @@ FEWEST_ROWS = 10  # in the bin of a blank or a special code, for it to have evid
 NO_EDGE = 1e300  # of an unused bin, and less the lowest bin's
 
 
+class Classes(NamedTuple):
+    """The fine classes, in order."""
+
+    events: Floats
+    others: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Bins:
     """In order: the ranges or groups, the spare ones, each special code, and the blanks."""
@@ -22,10 +30,10 @@ class Bins:
     name: str  # the column's
     events: Floats
     others: Floats
+    classes: Classes  # from which they were made
     cuts: list[float] = field(default_factory=list)
     special: list[float] = field(default_factory=list)
     groups: dict[Level, int] | None = None  # for categories: each level's bin, from 1
-    has_a_sure_end: bool = False  # many rows at one end have the same outcome, which no bin may
     obstacle: str = ""  # why the column cannot be binned
 
     @property

@@ -1,12 +1,12 @@
 """A column's bins, learnt from the rows in the fit as far as the recipe leaves them open."""
 
 import re
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xlbuild.design.binning.bins import SPARE_BINS, Bins
+from xlbuild.design.binning.bins import SPARE_BINS, Bins, Classes
 from xlbuild.design.binning.cuts import round_cuts
 from xlbuild.design.binning.search import RISING, best_starts
 from xlbuild.design.counters import is_identifier
@@ -18,16 +18,8 @@ from xlbuild.recipe import BinRules, Level
 
 MOST_LEVELS, MOST_CUTS = 200, 50
 RARE_SHARE, RARE_COUNT = 0.005, 10  # of rows. Levels with fewer are pooled, since their own rates are mostly chance
-BY_CHANCE = 1e-6
 
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b")
-
-
-class _Classes(NamedTuple):
-    """The fine classes, in order."""
-
-    events: Floats
-    others: Floats
 
 
 def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules, is_category: bool) -> Bins:
@@ -50,16 +42,7 @@ def learn_bins(column: Column, events: Floats, others: Floats, rules: BinRules, 
         for fine, each in [(classes.events, events), (classes.others, others)]
     )
     obstacle = _obstacle(column, len(groups or ()))
-    return Bins(column.name, bad, good, cuts, special, groups, _has_a_sure_end(classes, totals), obstacle)
-
-
-def _has_a_sure_end(classes: _Classes, totals: tuple[float, float]) -> bool:
-    for own, other, total in [(classes.events, classes.others, totals[0]), (classes.others, classes.events, totals[1])]:
-        for way in (1, -1):
-            run = own[::way][np.cumsum(other[::way]) == 0].sum()
-            if (total / sum(totals)) ** run < BY_CHANCE:
-                return True
-    return False
+    return Bins(column.name, bad, good, classes, cuts, special, groups, obstacle)
 
 
 def _obstacle(column: Column, levels: int) -> str:
@@ -91,11 +74,11 @@ def _sums(places: NDArray[np.intp], amounts: Floats, count: int = 0) -> Floats:
 
 def _ranges(
     numbers: Floats, events: Floats, others: Floats, totals: tuple[float, float], rules: BinRules
-) -> tuple[list[float], _Classes, NDArray[np.intp]]:
+) -> tuple[list[float], Classes, NDArray[np.intp]]:
     """The cuts, the fine classes, and each class's bin from 0."""
     fine = round_cuts(np.sort(numbers)) if rules.cuts is None else np.unique(rules.cuts)
     of_rows = np.searchsorted(fine, numbers, side="right")
-    classes = _Classes(_sums(of_rows, events, len(fine) + 1), _sums(of_rows, others, len(fine) + 1))
+    classes = Classes(_sums(of_rows, events, len(fine) + 1), _sums(of_rows, others, len(fine) + 1))
     starts = best_starts(*classes, totals, rules.direction) if rules.cuts is None else list(range(1, len(fine) + 1))
     return [float(fine[start - 1]) for start in starts], classes, _places(starts, len(fine) + 1)
 
@@ -107,13 +90,13 @@ def _groups(
     others: Floats,
     totals: tuple[float, float],
     fixed: list[list[Level]] | None,
-) -> tuple[dict[Level, int], _Classes, NDArray[np.intp]]:
+) -> tuple[dict[Level, int], Classes, NDArray[np.intp]]:
     """Each level's group from 1, the fine classes, and each class's group from 0."""
     distinct, codes = np.unique(numbers, return_inverse=True)
     levels = cast(list[Level], Values.uniform(distinct, column.kind, column.values.texts).tolist())
     bad, good = _sums(codes, events), _sums(codes, others)
     of_levels = _by_rate(bad, good, sum(totals)) if fixed is None else _as_fixed(column, levels, fixed)
-    classes = _Classes(_sums(of_levels, bad, 1), _sums(of_levels, good, 1))
+    classes = Classes(_sums(of_levels, bad, 1), _sums(of_levels, good, 1))
     count = len(classes.events)
     places = _places(best_starts(*classes, totals, RISING), count) if fixed is None else np.arange(count)
     groups = places[of_levels]

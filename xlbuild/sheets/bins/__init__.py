@@ -5,19 +5,20 @@ from dataclasses import replace
 from xlbuild.design import Variable
 from xlbuild.design.binning.bins import FEWEST_ROWS, Bins
 from xlbuild.families.model import NUMBER, Model
-from xlbuild.formula import first_of, join
-from xlbuild.formula.functions import AND, IF, IFERROR, LN, OR, SUM
-from xlbuild.layout import Form, Grid, heading, show_status
+from xlbuild.formula import Expr, Ref, first_of, join
+from xlbuild.formula.functions import AND, COUNT, IF, IFERROR, LEFT, LN, MAX, MIN, OR, ROWS, SUM, SUMPRODUCT
+from xlbuild.layout import HEADER_ROW, Form, Grid, heading, show_status
 from xlbuild.layout.formats import DECIMAL
 from xlbuild.names import defined
-from xlbuild.sheets.bins.counting import Table, add_groups, add_levels, add_ranges
-from xlbuild.xlsx import Axis, Between, Chart, Series, Sheet, styles
+from xlbuild.sheets.bins.counting import Table, add_events, add_groups, add_levels, add_ranges
+from xlbuild.xlsx import Axis, Between, Chart, Role, Series, Sheet, styles
 
 NAME = "Bins"
 FEWEST = defined("FewestInABin")
 
 _WIDTHS = {1: 7, 2: 34, 3: 13, 4: 13, 5: 13, 6: 12, 7: 13, 8: 16, 9: 24, 10: 2, 11: 56}
 _WORKING_COLUMN, _CHART_ROWS = 13, 13
+_LONGEST_STATUS = 250
 
 
 def title_of(variable: Variable) -> str:
@@ -35,14 +36,17 @@ def describe(sheet: Sheet, model: Model) -> None:
     form = Form(sheet, 6, value_column=3)
     remark = "With fewer, the bin of a blank or a special code is neutral. So is any bin with one outcome only."
     form.setting("Fewest rows for evidence", FEWEST_ROWS, "0", FEWEST, remark, Between(0, 1e9))
-    for variable, bins in model.data.binned:
-        _add_variable(form, model, variable, bins)
+    faults = [_add_variable(form, model, variable, bins) for variable, bins in model.data.binned]
+    first = IFERROR(LEFT(join("", *faults), _LONGEST_STATUS), "A cell on Bins holds an error. Mend it.")
+    sheet.book.faults.append(sheet.put(form.row + 1, 1, first, styles.NOTE, role=Role.TEXT))
     sheet.least_widths |= _WIDTHS
     sheet.printed = replace(sheet.extent, columns=len(_WIDTHS))
+    add_events(Grid(sheet, HEADER_ROW, model.capacity, _WORKING_COLUMN + 4), model.data.outcome.code)
     show_status(sheet, columns=len(_WIDTHS))
 
 
-def _add_variable(form: Form, model: Model, variable: Variable, bins: Bins) -> None:
+def _add_variable(form: Form, model: Model, variable: Variable, bins: Bins) -> Ref:
+    """It gives the cell that says what is wrong with its cuts or groups."""
     column, table, title = model.data.rows.columns[bins.name], Table(bins), title_of(variable)
     form.section(title)
     grid = form.grid(len(bins.events))
@@ -63,6 +67,7 @@ def _add_variable(form: Form, model: Model, variable: Variable, bins: Bins) -> N
     unused = table.labels.each.eq("")
     form.sheet.highlight(form.sheet.area(grid.header_row + 1, 4, grid.rows, 5), unused, styles.HIDDEN)
     form.add("Information value", SUM(parts), styles.KEY_RESULT.showing(DECIMAL), table.information_value)
+    fault = form.sheet.put(form.row - 1, 4, _fault(table, title), styles.NOTE, role=Role.TEXT)
     if bins.groups is not None:
         add_levels(form, column, table)
 
@@ -71,3 +76,19 @@ def _add_variable(form: Form, model: Model, variable: Variable, bins: Bins) -> N
     left = sum(_WIDTHS.values()) - _WIDTHS[len(_WIDTHS)]
     form.sheet.draw(replace(chart, left=left, width=_WIDTHS[len(_WIDTHS)] - 1, height=15 * _CHART_ROWS + 15))
     form.row = max(form.row, grid.header_row + _CHART_ROWS)
+    return fault
+
+
+def _fault(table: Table, title: str) -> Expr:
+    if table.bins.groups is None:
+        cuts = table["cuts"]
+        is_mistyped, what = SUMPRODUCT(1 * cuts.ne("")) > COUNT(cuts), f"a cut of {title} is not a number"
+    else:
+        groups, most = table["groups"], table.bins.ordinary
+        is_mistyped = SUMPRODUCT(table["levels in it"]) < ROWS(groups)
+        what = f"a level of {title} has no group from 1 to {most}"
+    is_flat = MAX(table.bins.evidence_ref).eq(MIN(table.bins.evidence_ref))
+    flat = f"On Bins, {title} has no evidence left. Part its bins again, or build the workbook without it. "
+    return first_of(
+        (is_mistyped, f"On Bins, {what}. Mend it. "), (AND(is_flat, SUM(table.events) > 0), flat), otherwise=""
+    )

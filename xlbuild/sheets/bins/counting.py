@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from xlbuild.design.binning.bins import NO_EDGE, SPARE_BINS, Bins
 from xlbuild.families.model import NUMBER
-from xlbuild.formula import Expr, Kind, Ref, as_text, first_of, join, multiplied
+from xlbuild.formula import Expr, Kind, Ref, as_text, first_of, join, multiplied, over_columns
 from xlbuild.formula.functions import AND, EXACT, IF, IFERROR, INDEX, ISNUMBER, MID, MMULT, SMALL, SUMPRODUCT, TRANSPOSE
 from xlbuild.layout import Form, Grid, put_header
 from xlbuild.layout.formats import WHOLE
-from xlbuild.names import OUTCOME, ROW_WEIGHT
+from xlbuild.names import ROW_WEIGHT
 from xlbuild.reading import Column
 from xlbuild.xlsx import Between, Content, Role, styles
 
@@ -17,7 +17,8 @@ BLANK = "Blank"
 _MOST_OFFERED = 80  # groups, for the list to fit Excel's limit
 _COUNT = styles.FORMULA.showing(WHOLE)
 _EDGE = styles.FORMULA.showing('[>=1E+300]"none";[<=-1E+300]"none";General')
-_WEIGHTS = {"Rows": ROW_WEIGHT, "Events": ROW_WEIGHT * OUTCOME}
+_EVENTS = Ref("each row's events in the fit")
+_WEIGHTS = {"Rows": ROW_WEIGHT, "Events": _EVENTS}
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ class Table:
     @property
     def information_value(self) -> Ref:
         return self["information value"]
+
+
+def add_events(grid: Grid, outcome: Expr) -> None:
+    """From Data. Model's own column would do, but LibreOffice fails where the columns beside it wait for it."""
+    events = IF(ROW_WEIGHT > 0, ROW_WEIGHT * over_columns(outcome), 0)
+    grid.add("Events in each row of Data", events, _COUNT, _EVENTS)
 
 
 def _in_fit(column: Column, otherwise: float | str) -> Expr:
@@ -106,10 +113,15 @@ def add_groups(grid: Grid, working: Grid, column: Column, table: Table) -> None:
     """Its levels follow, by `add_levels`."""
     bins, groups = table.bins, table["groups"]
     number = grid.headed[0][1][: bins.ordinary, :].each
-    members = (IF(groups[at, 0].eq(number), f", {as_text(level)}", "") for at, level in enumerate(bins.groups or ()))
-    label = MID(join("", *members), 3, 2_000)
+    # LibreOffice would spell a cell's TRUE as 1.
+    levels = [
+        as_text(each) if isinstance(each, bool) else bins.levels_ref[at, 0] for at, each in enumerate(bins.groups or ())
+    ]
+    members = (IF(groups[at, 0].eq(number), join("; ", level), "") for at, level in enumerate(levels))
+    label = MID(join("", *members), 3, 30_000)
     grid.stack("Bin", [label, BLANK], styles.PROSE, [bins.ordinary, 1], name=table.labels)
-    grid.stack("Levels", [SUMPRODUCT(1 * groups.eq(number)), None], styles.FORMULA.showing("0;;"), [bins.ordinary, 1])
+    sizes = [SUMPRODUCT(1 * groups.eq(number)), None]
+    grid.stack("Levels", sizes, styles.FORMULA.showing("0;;"), [bins.ordinary, 1], name=table["levels in it"])
     for header, weights in _WEIGHTS.items():
         parts = [SUMPRODUCT(groups.eq(number) * table[f"levels' {header}"]), _count_of(column, "", weights)]
         grid.stack(header, parts, _COUNT, [bins.ordinary, 1], name=table[header])

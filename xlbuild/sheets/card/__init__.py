@@ -1,11 +1,12 @@
 """The Card sheet: whole points for each bin, on one page. A score is their sum."""
 
 import math
+from collections import Counter
 
 from xlbuild.design import Variable
 from xlbuild.design.binning.bins import Bins
 from xlbuild.families.model import Model
-from xlbuild.formula import Ref
+from xlbuild.formula import Ref, as_text
 from xlbuild.formula.functions import IF, INDEX
 from xlbuild.layout import Form, heading, show_status
 from xlbuild.layout.grid import hide_if_empty
@@ -16,8 +17,8 @@ from xlbuild.xlsx import Sheet, styles
 
 NAME = "Card"
 
-_ROWS_TO_A_PANEL, _MOST_PANELS = 30, 4
-_LABEL_WIDTH = 28
+_NARROWEST, _WIDEST, _BESIDE = 28, 120, 11  # characters: a bin's label, and its points with the gap
+_PAGE = 1.4 * 3.7  # a page's width over its height, times a row's height in characters
 
 
 def is_card(model: Model) -> bool:
@@ -36,15 +37,25 @@ def describe(sheet: Sheet, model: Model) -> None:
     )
     top = Form(sheet, 6, value_column=2)
     sheet.book.watched.append(top.add("Starting points", BASE_POINTS, styles.KEY_RESULT.showing("0")))
-    heights = [len(bins.events) + 2 for _, bins in model.data.binned]
-    count = min(math.ceil(sum(heights) / _ROWS_TO_A_PANEL) + 1, _MOST_PANELS, len(heights))
+    count, width = _panels([bins for _, bins in model.data.binned])
     panels = [Form(sheet, top.row + 1, 2 + 3 * number, 1 + 3 * number) for number in range(count)]
     for variable, bins in model.data.binned:
         _add_variable(min(panels, key=lambda panel: panel.row), variable, bins)
     for panel in panels:
-        sheet.least_widths |= {panel.label_column: _LABEL_WIDTH, panel.value_column: 8, panel.value_column + 1: 3}
+        sheet.least_widths |= {panel.label_column: width, panel.value_column: 8, panel.value_column + 1: 3}
     show_status(sheet, columns=max(3 * count - 1, 8))
     sheet.printed, sheet.is_one_page = sheet.extent, True
+
+
+def _panels(binned: list[Bins]) -> tuple[int, int]:
+    """Their count and their labels' width, so that the card has about the shape of its page."""
+    lengths = Counter[tuple[str, int]]()
+    for bins in binned:
+        for level, group in (bins.groups or {}).items():
+            lengths[bins.name, group] += len(as_text(level)) + 2
+    width = min(max(_NARROWEST, max(lengths.values(), default=0) // 3), _WIDEST)
+    rows = sum(len(bins.events) + 1 for bins in binned) + sum(length // width for length in lengths.values())
+    return min(math.ceil(math.sqrt(_PAGE * rows / (width + _BESIDE))), len(binned)), width
 
 
 def _add_variable(panel: Form, variable: Variable, bins: Bins) -> None:

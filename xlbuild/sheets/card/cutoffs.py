@@ -2,15 +2,31 @@
 
 from xlbuild import names
 from xlbuild.families.model import Model
-from xlbuild.formula import Expr, Place, Ref, join
-from xlbuild.formula.functions import IF, IFERROR, INDEX, ISNUMBER, LN, MATCH, MAX, MIN, PERCENTILE, ROUND, SUMPRODUCT
+from xlbuild.formula import Expr, Place, Ref, first_of, join
+from xlbuild.formula.functions import (
+    AND,
+    COUNT,
+    IF,
+    IFERROR,
+    INDEX,
+    ISNUMBER,
+    LN,
+    MATCH,
+    MAX,
+    MIN,
+    NOT,
+    OR,
+    PERCENTILE,
+    ROUND,
+    SUMPRODUCT,
+)
 from xlbuild.layout import Form, Grid, heading, or_unavailable, show_status
 from xlbuild.layout.formats import DECIMAL, WHOLE
 from xlbuild.names import defined
 from xlbuild.sheets.card.points import CORRECTION
 from xlbuild.sheets.quantiles import samples
-from xlbuild.sheets.scorecard import SCORES, add_scale
-from xlbuild.xlsx import Axis, Between, Chart, Series, Sheet, styles
+from xlbuild.sheets.scorecard import BASE_ODDS, BASE_SCORE, POINTS_TO_DOUBLE, SCORES, add_scale
+from xlbuild.xlsx import Axis, Between, Chart, Role, Series, Sheet, styles
 
 NAME = "Cutoffs"
 BANDS = 12
@@ -67,8 +83,17 @@ def describe(sheet: Sheet, model: Model) -> None:
     correction = IF(ISNUMBER(POPULATION_RATE), LN(POPULATION_RATE / (1 - POPULATION_RATE)) - sample, 0)
     remark = "The population's log-odds less the sample's. It joins the constant."
     form.figure("Correction for oversampling", correction, DECIMAL, CORRECTION, remark)
+    sheet.book.faults.append(sheet.put(form.row + 1, 1, _fault(), styles.NOTE, role=Role.TEXT))
     sheet.least_widths |= {1: 28} | dict.fromkeys(range(2, 11), 13)
     show_status(sheet, columns=10)
+
+
+def _fault() -> Expr:
+    is_scale = AND(COUNT(BASE_SCORE, BASE_ODDS, POINTS_TO_DOUBLE).eq(3), BASE_ODDS > 0, POINTS_TO_DOUBLE > 0)
+    is_rate = OR(POPULATION_RATE.eq(""), AND(POPULATION_RATE > 0, POPULATION_RATE < 1))
+    scale = "On Cutoffs, the scale needs a base score, and odds and points that are above 0."
+    rate = "On Cutoffs, the population's bad rate must be between 0% and 100%, or empty."
+    return IFERROR(first_of((NOT(is_scale), scale), (NOT(is_rate), rate), otherwise=""), scale)
 
 
 def _add_bands(form: Form) -> None:
