@@ -107,16 +107,21 @@ def scores_of(design: Expr) -> Expr:
 
 
 def _add_scores(sheet: Sheet, model: Model) -> None:
-    grid = working_sheet(sheet, model.capacity, "Scores", "Each row of Data, and each new case on Predict.")
+    note = "Each row of Data, and each new case on Predict. One that is empty or left out has no score."
+    grid = working_sheet(sheet, model.capacity, "Scores", note)
     sources = {"Source row": names.SOURCE_ROW.each}
     if identifier := model.data.identifier:
         sources[identifier.name] = identifier.ref
     for header, source in sources.items():
         grid.add(header, IF(source.eq(""), "", source), styles.FORMULA)
-    grid.only_if = names.ROW_CHECK.eq(OK)
-    grid.figure("Score", scores_of(names.DESIGN[:, 1:]), "0", SCORES)
+    # Inside an IF over all the rows, a spreadsheet may work the sum out anew for each of them.
+    total = grid.figure("Sum of points", scores_of(names.DESIGN[:, 1:]), "0")
+    grid.only_if = names.ROW_CHECK.each.eq(OK)
+    grid.figure("Score", total.each, "0", SCORES)
     cases = grid.beside(sheet.book.place(names.NEW_PROBABILITY).rows, "Predict's cases")
     cases.count("No.")
-    cases.only_if, terms = CASES["check"].eq(OK), CASES.design[:, 1:]
-    cases.figure("Score", scores_of(IF(terms.eq(""), 0, terms)), "0", NEW_SCORES)
+    terms = CASES.design[:, 1:]
+    total = cases.figure("Sum of points", scores_of(IF(terms.eq(""), 0, terms)), "0")
+    cases.only_if = CASES["check"].each.eq(OK)
+    cases.figure("Score", total.each, "0", NEW_SCORES)
     close_working_sheet(sheet)
