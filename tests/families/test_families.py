@@ -88,11 +88,12 @@ def test_the_workbook_recalculates(built, engine):
     assert findings.passed, str(findings)
 
 
-def test_no_trial_has_a_formula_like_the_one_above(built):
+def test_no_trial_has_a_formula_like_the_one_above(model, built):
     """LibreOffice would see a circle through the Trials sheet, and crash now and then."""
     book = openpyxl.load_workbook(built)
-    if "Trials" not in book:
-        pytest.skip("Newton reads no long columns of its own")
+    if model == "logit":
+        assert "Trials" not in book
+        return
     sheet, trials = book["Newton"], Opened(built).book.named("TrialCoefficients")
     rows = sheet.iter_rows(min_row=trials.row, max_row=trials.last_row - 1)
     plain = [cell for row in rows for cell in row if isinstance(cell.value, str) and cell.value.startswith("=")]
