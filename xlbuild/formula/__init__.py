@@ -3,7 +3,18 @@
 from xlbuild.formula.calculus import ONE, derivative
 from xlbuild.formula.columns import over_columns
 from xlbuild.formula.evaluate import evaluate, evaluate_column
-from xlbuild.formula.idioms import added, all_of, any_of, first_of, join, multiplied, ones, squared, transposed
+from xlbuild.formula.idioms import (
+    added,
+    all_of,
+    any_of,
+    first_filled,
+    first_of,
+    join,
+    multiplied,
+    ones,
+    squared,
+    transposed,
+)
 from xlbuild.formula.nodes import (
     Expr,
     Literal,

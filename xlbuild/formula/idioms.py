@@ -34,6 +34,11 @@ def first_of(*cases: tuple[Expr, Operand], otherwise: Operand) -> Expr:
     return IF(condition, result, first_of(*rest, otherwise=otherwise) if rest else otherwise)
 
 
+def first_filled(texts: Iterable[Expr], otherwise: Operand = "") -> Expr:
+    """The first that is not empty."""
+    return first_of(*((text.ne(""), text) for text in texts), otherwise=otherwise)
+
+
 def added(terms: Iterable[Expr]) -> Expr:
     return reduce(OPERATORS["+"], terms)
 

@@ -24,9 +24,12 @@ _MOST_NAMED = 6
 
 
 class ColumnReader:
-    """`use` may be the column of a fit, which new cases then follow with no questions asked."""
+    """`use` may be the column of a fit, which new cases then follow with no questions asked.
 
-    def __init__(self, cells: Cells, name: str, use: Use | Column, answers: Answers) -> None:
+    With `is_exact` their letter case matters, even if no two of that column's levels differ by it.
+    """
+
+    def __init__(self, cells: Cells, name: str, use: Use | Column, answers: Answers, is_exact: bool = False) -> None:
         self._cells, self._name, self._series = cells, name, cells.series(name)
         self.notes: list[str] = []
         self._labels = cells.labels.get(name, Labels("", {}))
@@ -36,7 +39,7 @@ class ColumnReader:
                 Use.DATE if use.is_date else {Kind.NUMBER: Use.COUNT, Kind.TEXT: Use.NAME}.get(use.kind, Use.ANY)
             )
             self._blanks: Blanks | None = Blanks(use.blanks or (), are_all=False)
-            self._is_exact, self._asks_of_spellings = use.is_exact, False
+            self._is_exact, self._asks_of_spellings = is_exact or use.is_exact, False
             self._labels = self._labels._replace(values=dict(zip(use.codes, use.values.texts, strict=False)))
         else:
             self._like, self._use, self._blanks = None, use, answers.blanks(name)

@@ -16,9 +16,8 @@ from xlbuild.formula import Kind, Scalar, Values, as_text
 from xlbuild.reading import Column, folded, tidy
 from xlbuild.scoring.cases import Cases, answers_of, column_like
 from xlbuild.scoring.saved import SavedWorkbook
-from xlbuild.sheets.card.points import BASE_LOG_ODDS, BASE_POINTS, RULES
+from xlbuild.sheets.card.points import BASE_LOG_ODDS, BASE_POINTS, BLANK, LEVEL, RANGE, RULES, SPECIAL
 
-RANGE, SPECIAL, LEVEL, BLANK = "range", "special", "level", "blank"
 REASONS = 3
 UNMATCHED = -1
 

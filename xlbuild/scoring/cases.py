@@ -61,9 +61,7 @@ class Cases:
         if (labels := self.cells.labels.get(header)) and labels.values:
             like = replace(like, codes=tuple(labels.values), values=Values.uniform([], texts=[*labels.values.values()]))
         if like.kind == Kind.TEXT or like.is_date:
-            # Of two levels that differ only in case, the reader makes one unless the fit had such a pair.
-            pair = Values.uniform([], texts=[*like.values.texts, "\0a", "\0A"])
-            return self._column(header, replace(like, values=pair) if is_exact else like).values
+            return self._column(header, like, is_exact).values
         words, places = self._words(header, like)
         column = self._column(header, replace(like, blanks=(*(like.blanks or ()), *words)))
         numbers = column.values.numbers
@@ -74,8 +72,8 @@ class Cases:
             raise self.cells.error(header, places == 0, f"{complaint} If that is a blank, name it in --missing.")
         return Values(np.where(places >= 0, places, numbers), kinds.astype(np.uint8), tuple(words)).compacted()
 
-    def _column(self, header: str, like: Column) -> Column:
-        return ColumnReader(self.cells, header, like, self.answers).read()
+    def _column(self, header: str, like: Column, is_exact: bool = False) -> Column:
+        return ColumnReader(self.cells, header, like, self.answers, is_exact).read()
 
     def _words(self, header: str, like: Column) -> tuple[list[str], NDArray[np.intp]]:
         """Those that are neither numbers nor blanks, and each row's place among them, or -1."""

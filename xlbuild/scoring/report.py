@@ -9,7 +9,7 @@ from xlbuild.formula.functions import ABS, LN, MAX, NORMSDIST, RUNNING_TOTAL, SQ
 from xlbuild.layout import UNAVAILABLE, Form, Grid, heading
 from xlbuild.layout.formats import DECIMAL, P_VALUE, WHOLE
 from xlbuild.layout.frame import colour_tabs
-from xlbuild.names import defined
+from xlbuild.names import SIGNIFICANCE_LEVEL, defined
 from xlbuild.scoring.monitoring import Counts
 from xlbuild.xlsx import Axis, Between, Book, Chart, Series, Sheet, styles
 
@@ -18,7 +18,7 @@ BANDS, SHARE = 10, "0.0%"
 
 WATCH_LEVEL, SHIFT_LEVEL, LEAST_SHARE = map(defined, ["WatchLevel", "ShiftLevel", "LeastShare"])
 SCORE_STABILITY, VARIABLE_STABILITY = defined("ScoreStability"), defined("VariableStability")
-SIGNIFICANCE_LEVEL, SCORE, BAND_STARTS = defined("SignificanceLevel"), defined("Score"), defined("BandStarts")
+SCORE, BAND_STARTS = defined("Score"), defined("BandStarts")
 _BAND, _BAND_LABELS = Ref("each score's band"), Ref("the bands' labels")
 _HEADERS = {
     "fit": "Development",

@@ -13,8 +13,9 @@ from xlbuild.formula.values import ERROR_TEXTS
 from xlbuild.reading import folded, tidy
 from xlbuild.reading.numbers import readings
 from xlbuild.reading.spelling import BLANKS
-from xlbuild.scoring.card import BLANK, RANGE, Card, Rule, Variable
+from xlbuild.scoring.card import Card, Rule, Variable
 from xlbuild.scoring.cases import Cases
+from xlbuild.sheets.card.points import BLANK, RANGE
 
 TABLE = "applicants"
 _BLANK_WORDS = (*BLANKS, *ERROR_TEXTS)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from xlbuild import names
 from xlbuild.design import OK
 from xlbuild.families.model import Model
-from xlbuild.formula import SHEET_ROWS, Expr, Place, Ref, Values, first_of, join, over_columns
+from xlbuild.formula import SHEET_ROWS, Expr, Place, Ref, Values, first_filled, join, over_columns
 from xlbuild.formula.functions import (
     ABS,
     AND,
@@ -46,7 +46,7 @@ def describe(sheet: Sheet, model: Model) -> None:
     if model.variant.editable_data:
         top.add("What is misplaced on Data", _places(form, model), _WORDS, MISPLACED)
     *earlier, last = *sheet.book.faults, _rows(form, model), _figures(form)
-    first = first_of(*((each.ne(""), each) for each in earlier), otherwise=last)
+    first = first_filled(earlier, last)
     top.add("What was typed over", first, _WORDS, TYPED_OVER)
     sheet.least_widths |= {1: 34} | dict.fromkeys(range(2, 9), 14)
     sheet.printed = Place(sheet.name, 1, 1, min(sheet.extent.rows, _PRINTED_ROWS), 8)

@@ -19,6 +19,7 @@ from xlbuild.xlsx import Content, Sheet, styles
 
 NAME, ROWS = "Points", "Scores"
 POINTS_FORMAT = "+0;-0;0"
+RANGE, SPECIAL, LEVEL, BLANK = "range", "special", "level", "blank"  # the kinds of rule
 
 BASE_POINTS, BASE_LOG_ODDS, RULES = defined("BasePoints"), defined("BaseLogOdds"), defined("CardRules")
 CORRECTION = defined("OversamplingCorrection")
@@ -85,19 +86,19 @@ def _rules_of(bins: Bins) -> Iterator[tuple[int, list[Content]]]:
     table, count = Table(bins), bins.ordinary
     figures = [table.labels, points_of(bins), table["log-odds"], table.rows, table.events]
     for at, code in enumerate(bins.special, start=count):
-        yield 1, ["special", code, None, *(each[at, 0] for each in figures)]
+        yield 1, [SPECIAL, code, None, *(each[at, 0] for each in figures)]
     if bins.groups is None:
         start, end = bins.edges_ref[:count, :].each, bins.edges_ref[1 : count + 1, :].each
         bounds = [IF(ABS(edge) < NO_EDGE, edge, "") for edge in (start, end)]
-        yield count, [IF(start < NO_EDGE, "range", ""), *bounds, *(each[:count, :].each for each in figures)]
+        yield count, [IF(start < NO_EDGE, RANGE, ""), *bounds, *(each[:count, :].each for each in figures)]
     else:
         grouped = [
             of_its_group(table.labels, table, "No group"),
             *(of_its_group(each, table, 0) for each in figures[1:3]),
         ]
         counts = [table[f"levels' {header}"].each for header in ("Rows", "Events")]
-        yield len(bins.groups), ["level", list(bins.groups), None, *grouped, *counts]
-    yield 1, ["blank", None, None, *(each[len(bins.events) - 1, 0] for each in figures)]
+        yield len(bins.groups), [LEVEL, list(bins.groups), None, *grouped, *counts]
+    yield 1, [BLANK, None, None, *(each[len(bins.events) - 1, 0] for each in figures)]
 
 
 def scores_of(design: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from xlbuild.formula import Ref, first_of, join, ones
+from xlbuild.formula import Ref, first_filled, join, ones
 from xlbuild.formula.functions import AND, IF, INDEX, ISNUMBER, MATCH, NOT, OR, SUM, SUMPRODUCT
 from xlbuild.layout import HEADER_ROW
 from xlbuild.workbooks.blank import names, paste, readings
@@ -43,8 +43,7 @@ def _add_first(lines: Lines, label: str, faults: Mapping[str, Fault], name: Ref)
         lines.add(question, IF(IS_USED > 0, IF(applies, words, ""), ""), style=styles.VERDICT)
         for question, (applies, words) in faults.items()
     ]
-    first = first_of(*((each.ne(""), each) for each in found), otherwise="")
-    lines.add(label, first, name, styles.VERDICT)
+    lines.add(label, first_filled(found), name, styles.VERDICT)
 
 
 def _of_header() -> dict[str, Fault]:

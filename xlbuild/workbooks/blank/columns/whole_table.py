@@ -3,7 +3,7 @@
 from openpyxl.utils import get_column_letter
 
 from xlbuild.errors import listed
-from xlbuild.formula import Expr, Ref, first_of, join, multiplied, ones
+from xlbuild.formula import Expr, Ref, first_filled, first_of, join, multiplied, ones
 from xlbuild.formula.functions import (
     COLUMN,
     COUNTA,
@@ -75,9 +75,7 @@ def add_whole_table(lines: Lines) -> None:
     }
     moved = _moved(lines.room)
     found = [form.add(kind, IFERROR(first_of(*each, otherwise=""), moved), _WORDS) for kind, each in kinds.items()]
-    form.add(
-        "Its first fault", first_of(*((each.ne(""), each) for each in found), otherwise=""), _WORDS, names.TABLE_FAULT
-    )
+    form.add("Its first fault", first_filled(found), _WORDS, names.TABLE_FAULT)
 
 
 def _costliest(lines: Lines, label: str, cost: Expr) -> Expr:
